@@ -1,5 +1,7 @@
 //! Randomness as a hash of what it is for, so that no result depends on the order of work.
 
+use foldhash::{HashMap, HashMapExt};
+
 /// Folds `value` into `state` with the SplitMix64 finaliser (Steele, Lea and Flood, 2014).
 #[inline]
 pub fn mix(state: u64, value: u64) -> u64 {
@@ -12,7 +14,25 @@ pub fn mix(state: u64, value: u64) -> u64 {
 /// Folds a cell into `state`. All missing cells hash alike, and so do the two zeros.
 #[inline]
 pub fn mix_number(state: u64, number: f64) -> u64 {
-    mix(state, if number.is_nan() { u64::MAX } else { (number + 0.0).to_bits() })
+    mix(state, bits_of(number))
+}
+
+/// As [`mix_number`] with one multiplication: enough to tell rows apart, but not to draw from.
+#[inline]
+pub fn absorb(state: u64, number: f64) -> u64 {
+    let product = u128::from(state ^ bits_of(number) ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+    product as u64 ^ (product >> 64) as u64
+}
+
+#[inline]
+fn bits_of(number: f64) -> u64 {
+    if number.is_nan() { u64::MAX } else { (number + 0.0).to_bits() }
+}
+
+/// For each of `hashes`, the position of the first that equals it.
+pub fn first_copies(hashes: &[u64]) -> Vec<u32> {
+    let mut firsts = HashMap::with_capacity(hashes.len());
+    hashes.iter().zip(0..).map(|(&hash, position)| *firsts.entry(hash).or_insert(position)).collect()
 }
 
 /// Folds a name or a label into `state`.

@@ -84,11 +84,21 @@ pub fn each_split<T: Send>(
     watch: &Watch,
     work: impl Fn(usize) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
+    each_split_with(splits, watch, || (), |(), index| work(index))
+}
+
+/// As [`each_split`], for `work` that keeps its memory in a `scratch` from one split to the next.
+pub fn each_split_with<S, T: Send>(
+    splits: Range<usize>,
+    watch: &Watch,
+    scratch: impl Fn() -> S + Send + Sync,
+    work: impl Fn(&mut S, usize) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
     let share = 1.0 / splits.len() as f64;
-    let run = |index| {
+    let run = |scratch: &mut S, index| {
         watch.check()?;
-        let done = work(index)?;
+        let done = work(scratch, index)?;
         watch.advance(share).map(|()| done)
     };
-    splits.into_par_iter().map(run).collect::<Vec<_>>().into_iter().collect()
+    splits.into_par_iter().map_init(scratch, run).collect::<Vec<_>>().into_iter().collect()
 }

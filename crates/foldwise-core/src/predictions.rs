@@ -53,18 +53,30 @@ impl Predictions {
 
     /// Lays `parts` end to end.
     pub fn join(parts: impl IntoIterator<Item = Self>) -> Self {
-        let joined = parts.into_iter().reduce(|mut whole, part| {
+        let mut parts: Vec<Self> = parts.into_iter().collect();
+        if parts.len() <= 1 {
+            return parts.pop().unwrap_or_default();
+        }
+        let total = |length: fn(&Self) -> usize| parts.iter().map(length).sum();
+        let mut whole = Self {
+            values: Vec::with_capacity(total(|part| part.values.len())),
+            scores: Vec::with_capacity(total(|part| part.scores.len())),
+            score_kind: parts[0].score_kind,
+            ..Self::default()
+        };
+        for part in parts {
             whole.values.extend(part.values);
             whole.scores.extend(part.scores);
             whole.choices.extend(part.choices);
             whole.close_calls.extend(part.close_calls);
-            whole
-        });
-        joined.unwrap_or_default()
+        }
+        whole
     }
 }
 
 /// The position of the highest of `scores`; a tie goes to the first.
+#[inline]
 pub fn first_highest(scores: &[f64]) -> usize {
-    (1..scores.len()).fold(0, |best, position| if scores[position] > scores[best] { position } else { best })
+    let higher = |best: (usize, f64), next: (usize, f64)| if next.1 > best.1 { next } else { best };
+    scores.iter().copied().enumerate().reduce(higher).map_or(0, |(position, _)| position)
 }

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use crate::learner::refit;
+use crate::table::number::any_of;
 use crate::{Error, Learner, Plan, Predictions, Result, ScoreKind, Task, Watch, data_error};
 
 /// One model under one plan.
@@ -105,8 +106,8 @@ pub fn checked(predictions: Predictions, task: &Task, rows: usize) -> Result<Pre
         Some(classes) => f64::from(value as u32) == value && value < classes as f64,
         None => value.is_finite(),
     };
-    let unusable = predictions.values.iter().find(|value| !is_answer(value));
-    match unusable.or_else(|| predictions.scores.iter().find(|score| score.is_nan())) {
+    let unusable = predictions.values.iter().copied().find(|value| !is_answer(value));
+    match unusable.or_else(|| any_of(&predictions.scores, f64::is_nan).then_some(f64::NAN)) {
         Some(value) => Err(data_error!(
             "the model predicted {value}, which cannot be scored",
             "模型的预测值 {value} 无法评分"

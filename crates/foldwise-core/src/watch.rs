@@ -34,12 +34,14 @@ impl Watch {
     }
 
     /// Records that a further `share` of this handle's work is done, and fails if asked to stop.
+    #[inline]
     pub fn advance(&self, share: f64) -> Result<()> {
         self.job.done.fetch_add((self.share * share * WHOLE) as u64, Relaxed);
         self.check()
     }
 
     /// Fails if the job has been asked to stop.
+    #[inline]
     pub fn check(&self) -> Result<()> {
         if self.job.stopped.load(Relaxed) { Err(Error::interrupted()) } else { Ok(()) }
     }

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::thread::{self, JoinHandle};
 
 use atomic_write_file::AtomicWriteFile;
 use foldwise_core::{Error, Result, data_error, usage_error};
@@ -14,7 +15,7 @@ pub struct AtomicFile {
 }
 
 enum Destination {
-    Replacement(AtomicWriteFile),
+    Replacement(AtomicWriteFile, Writeback),
     /// A pipe or a device such as `/dev/stdout`, which a rename would destroy.
     Stream(File),
 }
@@ -26,7 +27,7 @@ impl AtomicFile {
             File::options().write(true).open(path).map(Destination::Stream)
         } else {
             AtomicWriteFile::open(fs::canonicalize(path).as_deref().unwrap_or(path))
-                .map(Destination::Replacement)
+                .map(|file| Destination::Replacement(file, Writeback::default()))
         };
         let destination = destination.map_err(|cause| cannot_write(path, &cause))?;
         Ok(Self { path: path.to_owned(), writer: BufWriter::with_capacity(1 << 18, destination) })
@@ -40,7 +41,9 @@ impl AtomicFile {
     /// Puts the finished file in its place.
     pub fn commit(self) -> Result<()> {
         let committed = match self.writer.into_inner() {
-            Ok(Destination::Replacement(file)) => file.commit(),
+            Ok(Destination::Replacement(file, mut writeback)) => {
+                writeback.wait().and_then(|()| file.commit())
+            }
             Ok(Destination::Stream(_)) => Ok(()),
             Err(unflushed) => Err(unflushed.into_error()),
         };
@@ -61,13 +64,43 @@ impl Write for AtomicFile {
 impl Write for Destination {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match self {
-            Self::Replacement(file) => file.write(bytes),
+            Self::Replacement(file, writeback) => {
+                writeback.keep_up(file.as_file(), bytes.len())?;
+                file.write(bytes)
+            }
             Self::Stream(file) => file.write(bytes),
         }
     }
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+/// Has a large file reach the disk while it is written, so that its commit has little to wait for.
+#[derive(Default)]
+struct Writeback {
+    unsynced: usize,
+    syncing: Option<JoinHandle<io::Result<()>>>,
+}
+
+impl Writeback {
+    const STEP: usize = 4 << 20;
+
+    fn keep_up(&mut self, file: &File, written: usize) -> io::Result<()> {
+        self.unsynced += written;
+        if self.unsynced >= Self::STEP && self.syncing.as_ref().is_none_or(JoinHandle::is_finished) {
+            self.wait()?;
+            let file = file.try_clone()?;
+            (self.unsynced, self.syncing) =
+                (0, Some(thread::Builder::new().spawn(move || file.sync_data())?));
+        }
+        Ok(())
+    }
+
+    /// The system reports a failed write to one sync only, so no outcome may be dropped.
+    fn wait(&mut self) -> io::Result<()> {
+        self.syncing.take().map_or(Ok(()), |syncing| syncing.join().expect("syncing does not panic"))
     }
 }
 

@@ -1,7 +1,5 @@
 //! Telling rows apart by what they hold, and not by where they stand.
 
-use std::collections::HashMap;
-
 use foldwise_core::hash::{mix, mix_number, mix_text};
 
 use crate::method::{Training, Truth};
@@ -29,10 +27,4 @@ pub fn row_hashes(training: &Training) -> Vec<u64> {
         }
     }
     hashes
-}
-
-/// For each of `hashes`, the position of the first that equals it.
-pub fn first_copies(hashes: &[u64]) -> Vec<u32> {
-    let mut firsts = HashMap::with_capacity(hashes.len());
-    hashes.iter().zip(0..).map(|(&hash, position)| *firsts.entry(hash).or_insert(position)).collect()
 }

@@ -23,12 +23,16 @@ pub fn from_margins(
             margins.chunks_exact_mut(stride).map(|margins| &mut margins[..rows.len()]).collect();
         score(rows, &mut by_class);
         softmax(&mut margins, stride);
-        for row in 0..rows.len() {
-            scores.extend(margins[row..].iter().step_by(stride));
+        let first = scores.len();
+        scores.resize(first + rows.len() * classes, 0.0);
+        for (class, shares) in margins.chunks_exact(stride).enumerate() {
+            let rows = scores[first..].chunks_exact_mut(classes);
+            rows.zip(shares).for_each(|(row, &share)| row[class] = share);
         }
     }
     let winner = |scores: &[f64]| {
-        let highest = scores.iter().copied().fold(0.0, f64::max);
+        let highest =
+            scores.iter().fold(0.0, |highest, &score| if score > highest { score } else { highest });
         scores.iter().position(|&score| score >= highest * (1.0 - TIE)).unwrap_or(0) as f64
     };
     let values = scores.chunks_exact(classes).map(winner).collect();

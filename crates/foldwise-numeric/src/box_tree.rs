@@ -5,7 +5,6 @@
 
 use fearless_simd::{f32x16, mask32x16, prelude::*};
 
-use crate::flat::Flat;
 use crate::points::{LANES, Lanes, Points};
 
 /// How many points are looked at to choose the axis of a cut.
@@ -15,8 +14,8 @@ const SAMPLE: usize = 24;
 #[derive(Clone, Debug)]
 pub struct BoxTree {
     /// For each place in the tree, the point's number as given.
-    order: Vec<u32>,
-    points: Points,
+    pub(crate) order: Vec<u32>,
+    pub(crate) points: Points,
     /// The low and high corners of the boxes, from the leaves up.
     levels: Vec<(Points, Points)>,
 }
@@ -30,9 +29,8 @@ pub struct Measure<'a> {
     pub squared: bool,
 }
 
-/// Takes a query's place, a point's number and their distance, and returns the distance beyond which
-/// that query wants no point.
-pub type Visitor<'a> = dyn FnMut(usize, u32, f32) -> f32 + 'a;
+/// Takes a point's number and its distance, and returns the distance beyond which no point is wanted.
+pub type Visitor<'a> = dyn FnMut(u32, f32) -> f32 + 'a;
 
 impl BoxTree {
     /// Builds the tree over `len` points whose `coordinates` are laid end to end.
@@ -51,7 +49,8 @@ impl BoxTree {
             if lows.len() <= LANES {
                 return Self { order, points, levels };
             }
-            levels.push((corners(lows, f32::min), corners(highs, f32::max)));
+            let (least, most) = (|a, b| if a < b { a } else { b }, |a, b| if a > b { a } else { b });
+            levels.push((corners(lows, least), corners(highs, most)));
         }
     }
 
@@ -60,11 +59,6 @@ impl BoxTree {
     /// The coordinates of `query` are already stretched.
     pub fn search(&self, query: &[f32], measure: Measure<'_>, visit: &mut Visitor<'_>) {
         search(self, query, measure, visit);
-    }
-
-    /// The same points for scanning without the tree, under squared gaps with these `stretches`.
-    pub fn flat(&self, stretches: &[f32]) -> Flat<'_> {
-        Flat::new(&self.points, &self.order, stretches)
     }
 }
 
@@ -107,7 +101,7 @@ fn widest_axis(keyed: &[(f32, u32)], coordinates: &[f32], dimensions: usize) -> 
 }
 
 /// One point per block of `below`, holding the `extreme` of each coordinate.
-fn corners(below: &Points, extreme: fn(f32, f32) -> f32) -> Points {
+fn corners(below: &Points, extreme: impl Fn(f32, f32) -> f32 + Copy) -> Points {
     let mut corners = Points::zeros(below.len().div_ceil(LANES), below.dimensions());
     for block in 0..corners.len() {
         let filled = children(below, block);
@@ -164,7 +158,7 @@ struct Frame<S: Simd> {
 
 /// Takes out of `waiting`, which is not empty, the lane of the least distance.
 #[inline(always)]
-pub(crate) fn take_nearest<S: Simd>(simd: S, distances: f32x16<S>, waiting: &mut u64) -> (usize, f32) {
+fn take_nearest<S: Simd>(simd: S, distances: f32x16<S>, waiting: &mut u64) -> (usize, f32) {
     let nearest =
         mask32x16::from_bitmask(simd, *waiting).select(distances, f32x16::splat(simd, f32::MAX)).reduce_min();
     let lane = (distances.simd_eq(nearest).to_bitmask() & *waiting).trailing_zeros();
@@ -229,7 +223,7 @@ fn walk<S: Simd, const SQUARED: bool>(
                 (level, block) = (level - 1, frame.first_child + lane);
                 break;
             }
-            radius = visit(0, tree.order[frame.first_child + lane], distance);
+            radius = visit(tree.order[frame.first_child + lane], distance);
         }
     }
 }

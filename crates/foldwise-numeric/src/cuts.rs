@@ -101,21 +101,39 @@ vectorised! {
         } else {
             thresholds.iter_mut().zip(0..).for_each(|(threshold, step)| *threshold = lowest + (step << shift));
         }
-        let stride = thresholds.len() + SPARE + 1;
-        let lefts = at_least(&mut scratch.lefts, stride * node.channels.len());
-        if rows <= FEW_ROWS || span <= 16 {
-            compare_all(simd, ranks, thresholds, node, lefts);
-        } else {
-            count_buckets(simd, ranks, lowest, shift, node, at_least(&mut scratch.slots, ranks.len()), lefts);
-        }
-        let missing = (lowest == 0).then(|| thresholds.iter().position(|&threshold| threshold == 0)).flatten();
-        at_least(&mut sweep.bounds, stride - SPARE - 1).fill(0.0);
-        (sweep.highest, sweep.firm) = (0.0, f32::NEG_INFINITY);
-        score(simd, node, lefts, None, sweep);
-        if missing.is_some() {
-            score(simd, node, lefts, missing, sweep);
+        // With their number known, the loops over two channels unroll.
+        match *node.channels {
+            [first, second] => bound(simd, ranks, rows, (lowest, span, shift), &Node { channels: &[first, second], ..*node }, sweep, scratch),
+            _ => bound(simd, ranks, rows, (lowest, span, shift), node, sweep, scratch),
         }
         true
+    }
+}
+
+/// Fills in the bounds of a sweep whose thresholds are set, `1 << shift` apart over a `span` from `lowest`.
+#[inline(always)]
+fn bound<S: Simd>(
+    simd: S,
+    ranks: &[i32],
+    rows: usize,
+    (lowest, span, shift): (i32, usize, u32),
+    node: &Node<'_>,
+    sweep: &mut Sweep,
+    scratch: &mut Scratch,
+) {
+    let thresholds = &sweep.thresholds[..padded_ranks(sweep.len)];
+    let lefts = at_least(&mut scratch.lefts, (thresholds.len() + SPARE + 1) * node.channels.len());
+    if rows <= FEW_ROWS || span <= 16 {
+        compare_all(simd, ranks, thresholds, node, lefts);
+    } else {
+        count_buckets(simd, ranks, lowest, shift, node, at_least(&mut scratch.slots, ranks.len()), lefts);
+    }
+    let missing = (lowest == 0).then(|| thresholds.iter().position(|&threshold| threshold == 0)).flatten();
+    at_least(&mut sweep.bounds, thresholds.len()).fill(0.0);
+    (sweep.highest, sweep.firm) = (0.0, f32::NEG_INFINITY);
+    score(simd, node, lefts, None, sweep);
+    if missing.is_some() {
+        score(simd, node, lefts, missing, sweep);
     }
 }
 

@@ -74,14 +74,33 @@ fn tile<S: Simd, const N: usize>(
     sums
 }
 
+/// Writes the kernel of `query` and the `N` blocks from `first` on.
+#[inline(always)]
+fn write_tile<S: Simd, const N: usize>(
+    simd: S,
+    kernel: Kernel,
+    points: &Points,
+    first: usize,
+    query: &[f32],
+    out: &mut [[f32; LANES]; N],
+) {
+    let values =
+        tile(simd, kernel, std::array::from_fn::<_, N, _>(|block| points.block(first + block)), [query; N]);
+    for block in 0..N {
+        values[block].store_array(&mut out[block]);
+    }
+}
+
 vectorised! {
     /// Fills `row`, of padded length, with the kernel of `query` and each point.
     pub fn row<S>(simd, kernel: Kernel, points: &Points, query: &[f32], row: &mut [f32]) {
-        for (pair, out) in row[..padded(points.len())].chunks_exact_mut(2 * LANES).enumerate() {
-            let blocks = [points.block(2 * pair), points.block(2 * pair + 1)];
-            let [first, second] = tile(simd, kernel, blocks, [query; 2]);
-            first.store_slice(&mut out[..LANES]);
-            second.store_slice(&mut out[LANES..]);
+        let (fours, rest) = row[..padded(points.len())].as_chunks_mut::<LANES>().0.as_chunks_mut::<4>();
+        let done = 4 * fours.len();
+        for (four, out) in fours.iter_mut().enumerate() {
+            write_tile(simd, kernel, points, 4 * four, query, out);
+        }
+        if let Some(out) = rest.first_chunk_mut::<2>() {
+            write_tile(simd, kernel, points, done, query, out);
         }
     }
 }

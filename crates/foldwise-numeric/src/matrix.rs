@@ -7,6 +7,7 @@ use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
 use faer::{Accum, Par, Side};
+use fearless_simd::{f64x8, prelude::*};
 
 /// A matrix stored column by column.
 pub type Matrix = faer::Mat<f64>;
@@ -14,6 +15,19 @@ pub type Matrix = faer::Mat<f64>;
 pub type View<'a> = faer::MatRef<'a, f64>;
 /// A view through which a matrix can be changed.
 pub type ViewMut<'a> = faer::MatMut<'a, f64>;
+
+vectorised! {
+    /// The sum of the products of `first` and `second`, with a rounding that their alignment cannot change.
+    pub fn dot<S>(simd, first: &[f64], second: &[f64]) -> f64 {
+        let ((first, first_rest), (second, second_rest)) = (first.as_chunks::<8>(), second.as_chunks::<8>());
+        let mut sums = f64x8::splat(simd, 0.0);
+        for (first, second) in first.iter().zip(second) {
+            sums += f64x8::load_array_ref(simd, first) * f64x8::load_array_ref(simd, second);
+        }
+        let rest = first_rest.iter().zip(second_rest).map(|(first, second)| first * second);
+        sums.to_array().into_iter().chain(rest).sum()
+    }
+}
 
 /// Adds `factor × left × right` to `sum`.
 pub fn add_product(sum: ViewMut<'_>, factor: f64, left: View<'_>, right: View<'_>) {
@@ -92,4 +106,27 @@ impl Singular {
         let values = svd.S().column_vector().iter().copied().collect();
         Some(Self { left: svd.U().to_owned(), values, right: svd.V().to_owned() })
     }
+}
+
+/// The projector onto the directions in which `products`, a positive semi-definite matrix, is below `least`.
+///
+/// `least × (products + least)⁻¹` is above a half in just those directions, and McWeeny's (1960) iteration
+/// takes each of its eigenvalues to the nearer of 0 and 1. That costs far less than a decomposition.
+pub fn null_projector(products: View<'_>, least: f64) -> Option<Matrix> {
+    let mut root = Matrix::identity(products.nrows(), products.nrows());
+    let raised = Cholesky::new((products + &root * faer::Scale(least)).as_ref(), 0.0)?;
+    solve_lower(raised.lower(), root.as_mut());
+    let mut projector = product(root.transpose(), root.as_ref()) * faer::Scale(least);
+    for _ in 0..100 {
+        let square = product(projector.as_ref(), projector.as_ref());
+        let mut purer = &square * faer::Scale(3.0);
+        add_product(purer.as_mut(), -2.0, square.as_ref(), projector.as_ref());
+        let unsettled: f64 =
+            (0..square.nrows()).map(|axis| projector[(axis, axis)] - square[(axis, axis)]).sum();
+        projector = purer;
+        if unsettled.abs() < 1e-9 {
+            return Some(projector);
+        }
+    }
+    None
 }

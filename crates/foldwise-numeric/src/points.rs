@@ -26,6 +26,7 @@ pub struct Points {
 }
 
 /// `len` rounded up to two whole blocks: the length of every array that has an entry per point.
+#[inline]
 pub fn padded(len: usize) -> usize {
     len.next_multiple_of(2 * LANES)
 }
@@ -48,6 +49,7 @@ impl Points {
     }
 
     /// The number of points.
+    #[inline]
     pub fn len(&self) -> usize {
         self.len
     }
@@ -63,6 +65,7 @@ impl Points {
     }
 
     /// Sets the coordinates of one point.
+    #[inline]
     pub fn set(&mut self, point: usize, coordinates: impl IntoIterator<Item = f32>) {
         let block = &mut self.lanes[point / LANES * self.dimensions..][..self.dimensions];
         for (lanes, coordinate) in block.iter_mut().zip(coordinates) {
@@ -80,6 +83,7 @@ impl Points {
     }
 
     /// The coordinates of one point.
+    #[inline]
     pub fn get(&self, point: usize) -> impl Iterator<Item = f32> {
         self.block(point / LANES).iter().map(move |lanes| lanes.0[point % LANES])
     }
@@ -88,7 +92,12 @@ impl Points {
     pub fn subset(&self, chosen: &[u32]) -> Self {
         let mut subset = Self::zeros(chosen.len(), self.dimensions);
         for (position, &point) in chosen.iter().enumerate() {
-            subset.set(position, self.get(point as usize));
+            let (to, from) = (position % LANES, point as usize % LANES);
+            let block = &mut subset.lanes[position / LANES * self.dimensions..][..self.dimensions];
+            block
+                .iter_mut()
+                .zip(self.block(point as usize / LANES))
+                .for_each(|(own, lanes)| own.0[to] = lanes.0[from]);
         }
         subset
     }

@@ -4,7 +4,9 @@ use std::cell::Cell;
 
 use crate::box_tree::{BoxTree, Measure};
 use crate::cuts::{self, Channel, Node, Sweep};
+use crate::flat::{Distances, Flat, PACKET};
 use crate::kernel::{self, Kernel, Response};
+use crate::matrix::{Matrix, dot, null_projector};
 use crate::pair_selection::{Gradients, Step, advance, best_partner};
 use crate::partition::{self, Edges};
 use crate::points::{Motion, Points, padded};
@@ -138,13 +140,29 @@ fn the_tree_and_the_scan_find_every_point_within_the_radius() {
             };
             let (radius, mut found) = (1.001 * distance(0, len / 2), Vec::new());
             let tree = BoxTree::new(&coordinates, len);
-            let visit = &mut |query, point, far| {
-                found.extend((far <= radius).then_some((query, point as usize)));
-                radius
-            };
+            let (mut measured, measure): ([Distances; PACKET], _) =
+                (Default::default(), Measure { stretches: &stretches, squared });
             match queries[..] {
-                [query] => tree.search(query, Measure { stretches: &stretches, squared }, visit),
-                _ => tree.flat(&stretches).scan(&queries, visit),
+                [query] => measured[0].measure(&tree, query, measure),
+                _ => Flat::new(&tree, &stretches, |_| true).measure(&queries, &mut measured),
+            }
+            for (query, (distances, coordinates)) in measured.iter().zip(&queries).enumerate() {
+                let [mut walked, mut scanned] = [Vec::new(), Vec::new()];
+                let note = |points: &mut Vec<_>, point: u32, far: f32| {
+                    points.extend((far <= radius).then_some((query, point as usize)));
+                    radius
+                };
+                tree.search(coordinates, measure, &mut |point, far| note(&mut walked, point, far));
+                distances.visit(&tree, radius, &mut |point, far| note(&mut scanned, point, far));
+                walked.sort_unstable();
+                scanned.sort_unstable();
+                assert_eq!(walked, scanned);
+                found.extend(scanned);
+                for wanted in [1, 5, 20].into_iter().filter(|&wanted| wanted <= len) {
+                    let reach = 1.001 * distances.reach(wanted);
+                    let within = (0..len).filter(|&point| distance(query, point) <= reach).count();
+                    assert!(within >= wanted && (wanted > 1 || within <= 3), "{within} for {wanted}");
+                }
             }
             found.sort_unstable();
             let all = (0..count).flat_map(|query| (0..len).map(move |point| (query, point)));
@@ -154,6 +172,21 @@ fn the_tree_and_the_scan_find_every_point_within_the_radius() {
             );
         }
     });
+}
+
+#[test]
+fn a_dot_product_takes_every_pair() {
+    let counts: Vec<f64> = (1..=21).map(f64::from).collect();
+    on_every_path(|| assert_eq!(dot(&counts, &counts), 21.0 * 22.0 * 43.0 / 6.0));
+}
+
+/// The columns are u, v and u + v, so the null space is that of (1, 1, −1).
+#[test]
+fn the_null_projector_keeps_only_the_collinear_direction() {
+    let (rows, null) = ([[2.0, 1.0, 3.0], [1.0, 5.0, 6.0], [3.0, 6.0, 9.0]], [1.0, 1.0, -1.0]);
+    let products = Matrix::from_fn(3, 3, |row, column| rows[row][column]);
+    let expected = Matrix::from_fn(3, 3, |row, column| null[row] * null[column] / 3.0);
+    assert!((null_projector(products.as_ref(), 1e-8).unwrap() - expected).norm_max() < 1e-14);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 //! A hidden record in the folder holds the hash of each file that was written there.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
 use foldwise_core::{Error, Result, data_error, usage_error};
@@ -13,6 +13,9 @@ use rayon::prelude::*;
 const RECORD: &str = ".foldwise";
 const RECORD_HEADER: &str = "foldwise output, format 1";
 const SEPARATOR: &str = "  ";
+
+/// BLAKE3 is fastest on pieces of one power of two, which a `BufWriter` would not give it.
+const BLOCK: usize = 1 << 18;
 
 /// An output folder. Claim the names, stage each file, then commit them all.
 pub struct Folder<'a> {
@@ -33,7 +36,10 @@ struct Entry {
 /// A file being written beside its place. Dropping it leaves no trace.
 pub struct Staged {
     name: String,
-    writer: BufWriter<Hashing>,
+    file: AtomicFile,
+    hasher: blake3::Hasher,
+    /// What is not yet hashed and written: at most a block.
+    pending: Vec<u8>,
 }
 
 impl<'a> Folder<'a> {
@@ -84,8 +90,8 @@ impl<'a> Folder<'a> {
             let above = above.display();
             data_error!("cannot make the folder {above}: {cause}", "无法创建文件夹 {above}：{cause}")
         })?;
-        let hashing = Hashing { file: AtomicFile::create(&path)?, hasher: blake3::Hasher::new() };
-        Ok(Staged { name: name.to_owned(), writer: BufWriter::with_capacity(1 << 16, hashing) })
+        let file = AtomicFile::create(&path)?;
+        Ok(Staged { name: name.to_owned(), file, hasher: blake3::Hasher::new(), pending: Vec::new() })
     }
 
     /// Puts the files in their places, and removes the earlier files whose names are `outdated`.
@@ -135,39 +141,29 @@ impl Entry {
 impl Staged {
     /// The error to report when writing to this file fails.
     pub fn error(&self, cause: &io::Error) -> Error {
-        self.writer.get_ref().file.error(cause)
+        self.file.error(cause)
     }
 
     fn finish(mut self) -> Result<(Entry, AtomicFile)> {
         self.flush().map_err(|cause| self.error(&cause))?;
-        let (Hashing { file, hasher }, _) = self.writer.into_parts();
-        Ok((Entry { name: self.name, hash: hasher.finalize() }, file))
+        Ok((Entry { name: self.name, hash: self.hasher.finalize() }, self.file))
     }
 }
 
 impl Write for Staged {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.writer.write(bytes)
+        if self.pending.len() == BLOCK {
+            self.flush()?;
+        }
+        let taken = bytes.len().min(BLOCK - self.pending.len());
+        self.pending.extend_from_slice(&bytes[..taken]);
+        Ok(taken)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.writer.flush()
-    }
-}
-
-struct Hashing {
-    file: AtomicFile,
-    hasher: blake3::Hasher,
-}
-
-impl Write for Hashing {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = self.file.write(bytes)?;
-        self.hasher.update(&bytes[..written]);
-        Ok(written)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
+        self.hasher.update(&self.pending);
+        self.file.write_all(&self.pending)?;
+        self.pending.clear();
         self.file.flush()
     }
 }

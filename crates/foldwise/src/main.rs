@@ -3,5 +3,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    foldwise::cli::run(std::env::args_os()).into()
+    foldwise::cli::main()
 }

@@ -4,34 +4,37 @@ use std::sync::Arc;
 
 use super::likeness::Variable;
 use super::{Remedy, Suspect};
-use crate::hash::{below, mix, mix_number};
+use crate::hash::{absorb, below, first_copies, mix};
 use crate::task::Groups;
 use crate::verdict::wording::percent;
-use crate::{FindingCode, Task, text};
+use crate::{FindingCode, Row, Task, text};
 
 /// Fewer copies than this share of the rows cannot move a score by more than a point or so.
 const LARGE_SHARE: f64 = 0.03;
 
 /// A hash of each row's features and target.
 pub(super) fn row_hashes(task: &Task) -> Vec<u64> {
-    hashes(task, |_, row| row)
+    let mut hashes = target_hashes(task);
+    for feature in &task.features {
+        hashes.iter_mut().zip(&*feature.values).for_each(|(hash, &cell)| *hash = absorb(*hash, cell));
+    }
+    hashes
 }
 
 /// The same for rows whose features are drawn apart, which shows how often rows match by chance.
 pub(super) fn chance_hashes(task: &Task) -> Vec<u64> {
-    let rows = task.rows();
-    hashes(task, |feature, row| below(mix(mix(0, feature as u64), row as u64), rows))
-}
-
-fn hashes(task: &Task, source: impl Fn(usize, usize) -> usize) -> Vec<u64> {
-    let mut hashes: Vec<u64> =
-        Variable::target(task).values.iter().map(|&value| mix_number(0, value)).collect();
-    for (position, feature) in task.features.iter().enumerate() {
-        for (row, hash) in hashes.iter_mut().enumerate() {
-            *hash = mix_number(*hash, feature.values[source(position, row)]);
-        }
+    let (mut hashes, rows) = (target_hashes(task), task.rows());
+    // Each feature reads one list of random rows, from a place of its own.
+    let draws = (0..rows + task.features.len()).map(|draw| below(mix(0, draw as u64), rows) as Row);
+    for (feature, sources) in task.features.iter().zip(draws.collect::<Vec<_>>().windows(rows)) {
+        let cells = &feature.values[..];
+        hashes.iter_mut().zip(sources).for_each(|(hash, &row)| *hash = absorb(*hash, cells[row as usize]));
     }
     hashes
+}
+
+fn target_hashes(task: &Task) -> Vec<u64> {
+    Variable::target(task).values.iter().map(|&value| absorb(0, value)).collect()
 }
 
 /// Whether `matches` among `rows` are more than a table of so few distinct values has by chance.
@@ -46,7 +49,7 @@ pub(super) fn suspect(task: &Task) -> Option<Suspect> {
         return None;
     }
     let (rows, pairs) = (task.rows(), copies(task, row_hashes(task)));
-    let &(original, copy) = pairs.iter().min_by_key(|(_, copy)| *copy)?;
+    let &(original, copy) = pairs.first()?;
     if !beyond_chance(pairs.len(), copies(task, chance_hashes(task)).len(), rows) {
         return None;
     }
@@ -80,10 +83,7 @@ fn group_of(task: &Task, row: usize) -> usize {
 
 /// Each row that repeats an earlier one of another group, after that earlier row.
 fn copies(task: &Task, hashes: Vec<u64>) -> Vec<(usize, usize)> {
-    let mut order: Vec<(u64, usize)> = hashes.into_iter().zip(0..).collect();
-    order.sort_unstable();
-    let alike = order.chunk_by(|a, b| a.0 == b.0);
-    let pairs = alike.flat_map(|rows| rows[1..].iter().map(|&(_, copy)| (rows[0].1, copy)));
+    let pairs = first_copies(&hashes).into_iter().map(|first| first as usize).zip(0..);
     pairs.filter(|&(original, copy)| group_of(task, original) != group_of(task, copy)).collect()
 }
 
@@ -110,13 +110,12 @@ fn keep_together(task: &Task, pairs: &[(usize, usize)]) -> Groups {
 /// Groups of the rows that share a key, numbered in the order of the keys. `name` is empty when no
 /// column holds them.
 pub(super) fn numbered_groups(name: &str, keys: &[i64]) -> Groups {
-    let mut distinct = keys.to_vec();
-    distinct.sort_unstable();
-    distinct.dedup();
-    let codes = keys.iter().map(|key| distinct.partition_point(|other| other < key) as u32).collect();
-    Groups {
-        name: name.into(),
-        codes,
-        names: Arc::new((1..=distinct.len()).map(|number| number.to_string()).collect()),
+    let mut order: Vec<(i64, usize)> = keys.iter().copied().zip(0..).collect();
+    order.sort_by_key(|&(key, _)| key);
+    let (mut codes, mut names) = (vec![0; keys.len()], Vec::new());
+    for members in order.chunk_by(|a, b| a.0 == b.0) {
+        members.iter().for_each(|&(_, row)| codes[row] = names.len() as u32);
+        names.push((names.len() + 1).to_string());
     }
+    Groups { name: name.into(), codes, names: Arc::new(names) }
 }

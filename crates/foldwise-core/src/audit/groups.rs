@@ -5,7 +5,7 @@ use super::likeness::{Variable, sort_key};
 use super::resemblance::{Judge, Prior};
 use super::{Remedy, Subject, Suspect};
 use crate::hash::mix_text;
-use crate::table::number::is_missing;
+use crate::table::number::{are_whole, is_missing};
 use crate::table::{Column, Values, excerpt};
 use crate::task::{ColumnKind, ColumnSummary, Groups, Role, count_codes, groups_of, words_of};
 use crate::verdict::wording::{argument, percent};
@@ -114,9 +114,7 @@ fn candidates<'a>(column: &'a Column, summary: &ColumnSummary) -> Vec<Candidate<
         return Vec::new();
     }
     let levels: &[String] = match &column.values {
-        Values::Numbers(numbers) if numbers.iter().any(|number| number.fract().abs() > 0.0) => {
-            return Vec::new();
-        }
+        Values::Numbers(numbers) if !are_whole(numbers) => return Vec::new(),
         Values::Numbers(_) => &[],
         Values::Text { levels, .. } => levels,
     };

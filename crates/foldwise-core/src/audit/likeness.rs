@@ -51,10 +51,21 @@ impl<'a> Variable<'a> {
 
 /// Each of `rows` with the next in the order of `key`. Ties are shuffled, since files are often sorted by class.
 pub(super) fn neighbours<K: Ord>(rows: &[Row], key: impl Fn(Row) -> K) -> Vec<Pair> {
-    let mut order: Vec<(K, u32, Row)> =
-        rows.iter().map(|&row| (key(row), mix(0, row.into()) as u32, row)).collect();
+    in_order_of(&shuffled(rows), key)
+}
+
+/// `rows` in an order that has nothing to do with the file's.
+pub(super) fn shuffled(rows: &[Row]) -> Vec<Row> {
+    let mut order: Vec<u64> = rows.iter().map(|&row| mix(0, row.into()) << 32 | u64::from(row)).collect();
     order.sort_unstable();
-    order.windows(2).map(|pair| (pair[0].2, pair[1].2)).collect()
+    order.into_iter().map(|keyed| keyed as Row).collect()
+}
+
+/// As [`neighbours`], for rows that are [`shuffled`] already.
+pub(super) fn in_order_of<K: Ord>(rows: &[Row], key: impl Fn(Row) -> K) -> Vec<Pair> {
+    let mut order: Vec<(K, Row)> = rows.iter().map(|&row| (key(row), row)).collect();
+    order.sort_by(|a, b| a.0.cmp(&b.0));
+    order.windows(2).map(|pair| (pair[0].1, pair[1].1)).collect()
 }
 
 /// A key that sorts as `number` does, with all missing numbers together at the end.

@@ -5,7 +5,7 @@
 
 use std::cell::OnceCell;
 
-use super::likeness::{Pair, Variable, evenly_spaced, neighbours, sort_key};
+use super::likeness::{Pair, Variable, evenly_spaced, in_order_of, shuffled, sort_key};
 use crate::statistics::mean;
 use crate::{Row, Task};
 
@@ -31,7 +31,7 @@ pub(super) struct Judge<'a> {
     stages: [OnceCell<Stage>; STAGES.len()],
 }
 
-/// Some rows, with the gaps that unrelated rows have among them.
+/// Some shuffled rows, with the gaps that unrelated rows have among them.
 struct Stage {
     rows: Vec<Row>,
     in_target: f64,
@@ -72,7 +72,7 @@ impl<'a> Judge<'a> {
         };
         // Where a group holds many classes, as a speaker's vowels do, like must be compared with like.
         let matched = || {
-            let mut pairs = neighbours(&stage.rows, |row| (key(row), sort_key(self.target.at(row))));
+            let mut pairs = in_order_of(&stage.rows, |row| (key(row), sort_key(self.target.at(row))));
             pairs.retain(|&(a, b)| {
                 key(a) == key(b) && !(self.target.categorical && self.target.gap((a, b)) > 0.0)
             });
@@ -80,7 +80,7 @@ impl<'a> Judge<'a> {
         };
         match prior {
             Prior::Telling => {
-                let at_random = self.gaps(&neighbours(&stage.rows, |_| ()));
+                let at_random = self.gaps(&in_order_of(&stage.rows, |_| ()));
                 in_target <= 0.8 || somewhat(matched()) || somewhat(ratios(&inside, &at_random))
             }
             Prior::Categories => alike(matched()),
@@ -97,7 +97,7 @@ impl<'a> Judge<'a> {
         loop {
             let stage = self.stages[number].get_or_init(|| self.stage(STAGES[number]));
             let (inside, across): (Vec<_>, Vec<_>) =
-                neighbours(&stage.rows, key).into_iter().partition(|&(a, b)| key(a) == key(b));
+                in_order_of(&stage.rows, key).into_iter().partition(|&(a, b)| key(a) == key(b));
             if inside.len() >= ENOUGH_PAIRS || number == last || stage.rows.len() == self.task.rows() {
                 return (stage, inside, across);
             }
@@ -114,7 +114,8 @@ impl<'a> Judge<'a> {
                 .flat_map(|start| start as Row..(start + most / RUNS) as Row)
                 .collect(),
         };
-        let given_target = self.gaps(&neighbours(&rows, |row| sort_key(self.target.at(row))));
+        let rows = shuffled(&rows);
+        let given_target = self.gaps(&in_order_of(&rows, |row| sort_key(self.target.at(row))));
         Stage { in_target: self.target.chance_gap(&rows), given_target, rows }
     }
 

@@ -2,7 +2,7 @@
 //!
 //! The bar is near perfection, because nothing in a table tells a merely strong feature from a leak.
 
-use super::likeness::{Pair, Variable, neighbours, some_rows, sort_key};
+use super::likeness::{Pair, Variable, in_order_of, shuffled, some_rows, sort_key};
 use super::{Remedy, Suspect, sums};
 use crate::table::listing;
 use crate::verdict::wording::argument;
@@ -19,7 +19,7 @@ const LEFT_IN_NUMBERS: f64 = 0.05;
 /// With fewer changes of class than this between random rows, an honest column can sort them by luck.
 const FEWEST_CHANGES: f64 = 15.0;
 
-/// Some rows, with the gap in the target that chance gives among them.
+/// Some shuffled rows, with the gap in the target that chance gives among them.
 struct Look<'a> {
     target: &'a Variable<'a>,
     rows: Vec<Row>,
@@ -30,7 +30,8 @@ struct Look<'a> {
 
 impl<'a> Look<'a> {
     fn new(target: &'a Variable, rows: Vec<Row>) -> Self {
-        let in_order = neighbours(&rows, |row| sort_key(target.at(row)));
+        let rows = shuffled(&rows);
+        let in_order = in_order_of(&rows, |row| sort_key(target.at(row)));
         let unavoidable = target.mean_gap(&in_order) * in_order.len() as f64;
         Self { target, chance: target.chance_gap(&rows), unavoidable, rows }
     }
@@ -38,7 +39,7 @@ impl<'a> Look<'a> {
     /// The share of the chance gap that is left once the rows are ordered by `feature`.
     fn left_by(&self, feature: &Feature) -> f64 {
         let key = |row: Row| sort_key(feature.values[row as usize]);
-        let pairs = neighbours(&self.rows, key);
+        let pairs = in_order_of(&self.rows, key);
         let in_order = self.target.mean_gap(&pairs) - self.unavoidable / pairs.len() as f64;
         let same_value: Vec<Pair> = pairs.iter().copied().filter(|&(a, b)| key(a) == key(b)).collect();
         let is_coarse = 5 * same_value.len() >= 4 * pairs.len();

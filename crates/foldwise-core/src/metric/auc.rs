@@ -22,9 +22,10 @@ fn value(ranking: &Ranking) -> f64 {
 /// DeLong's placement values, centred.
 fn influence(ranking: &Ranking, auc: f64) -> Vec<Sides> {
     let Sides { positive, negative } = ranking.total;
+    let (per_positive, per_negative) = (positive.recip(), negative.recip());
     let placement = |(here, below): (Sides, Sides)| Sides {
-        positive: ((below.negative + here.negative / 2.0) / negative - auc) / positive,
-        negative: (1.0 - (below.positive + here.positive / 2.0) / positive - auc) / negative,
+        positive: ((below.negative + here.negative / 2.0) * per_negative - auc) * per_positive,
+        negative: (1.0 - (below.positive + here.positive / 2.0) * per_positive - auc) * per_negative,
     };
     ranking.ascend().map(placement).collect()
 }

@@ -2,6 +2,7 @@
 //! scikit-learn.
 
 use super::{Definition, Kernel, Range};
+use crate::statistics::sum_of_squares;
 use crate::text;
 
 pub(super) const METRIC: Definition = Definition {
@@ -13,7 +14,7 @@ pub(super) const METRIC: Definition = Definition {
 };
 
 fn loss(truth: usize, probabilities: &[f64]) -> f64 {
-    let misses = probabilities.iter().enumerate().map(|(class, share)| share - f64::from(class == truth));
-    let distance: f64 = misses.map(|miss| miss * miss).sum();
+    let (own, squares) = (probabilities[truth], sum_of_squares(probabilities));
+    let distance = (squares - own * own) + (1.0 - own).powi(2);
     if probabilities.len() == 2 { distance / 2.0 } else { distance }
 }

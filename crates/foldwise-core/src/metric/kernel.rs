@@ -100,7 +100,10 @@ impl Kernel {
                 rankings.iter().map(value).sum::<f64>() / rankings.len() as f64
             }
             Self::Probabilities(_) if !sample.has_probabilities() => return Err(Undefined::NoProbabilities),
-            Self::Probabilities(loss) => sample.mean(|place| loss_at(*loss, sample, place)),
+            Self::Probabilities(loss) => {
+                let losses = sample.losses(*loss);
+                sample.mean(|place| losses[place])
+            }
             Self::Errors(kernel) => kernel(sample.errors())?,
         };
         if value.is_finite() { Ok(value) } else { Err(Undefined::Overflow) }
@@ -124,10 +127,6 @@ impl Kernel {
             Self::Errors(kernel) => of_errors(sample, *kernel),
         }
     }
-}
-
-fn loss_at(loss: fn(usize, &[f64]) -> f64, sample: &Sample, place: usize) -> f64 {
-    loss(sample.truth[place] as usize, sample.scores_at(place))
 }
 
 /// The derivative of `kernel` by one `field` of `summary`, whose size is about `scale`.
@@ -157,12 +156,11 @@ fn of_counts(sample: &Sample, kernel: impl Fn(&Tally) -> Score) -> Influence {
         predicted: slope(&mut tally, |t| &mut t.classes[class].predicted, counts.predicted, &kernel),
     };
     let slopes: Vec<Counts> = sample.tally().classes.iter().enumerate().map(slopes_of).collect();
-    let of_prediction = |(place, (&truth, &value)): (usize, (&f64, &f64))| {
-        let (actual, predicted) = (&slopes[truth as usize], &slopes[value as usize]);
-        sample.weight(place) * (actual.actual + predicted.predicted + f64::from(truth == value) * actual.hits)
+    let of_cell = |label: usize, guess: usize| {
+        slopes[label].actual + slopes[guess].predicted + f64::from(label == guess) * slopes[label].hits
     };
     Influence {
-        values: sample.truth.iter().zip(sample.values).enumerate().map(of_prediction).collect(),
+        values: sample.weigh(sample.confusion().spread(of_cell)),
         step: slopes.iter().map(|slope| slope.hits.abs()).fold(0.0, f64::max),
         leverage: slopes.iter().map(|slope| slope.hits.abs()).collect(),
     }
@@ -179,8 +177,8 @@ fn of_ranks(
     for ranking in rankings {
         let by_step: Vec<[f64; 2]> =
             influence(ranking, value(ranking)).iter().map(|sides| [sides.negative, sides.positive]).collect();
-        for ((sum, &truth), &at) in values.iter_mut().zip(&sample.truth).zip(&ranking.step_of) {
-            *sum += share * by_step[at as usize][usize::from(truth == ranking.class as f64)];
+        for ((sum, &label), &at) in values.iter_mut().zip(&sample.labels).zip(&ranking.step_of) {
+            *sum += share * by_step[at as usize][usize::from(label as usize == ranking.class)];
         }
         // An AUC near 1/2 varies as a share of 3 / (1/positives + 1/negatives) rows does.
         step += share * share * (1.0 / ranking.total.positive + 1.0 / ranking.total.negative) / 3.0;
@@ -195,7 +193,7 @@ fn of_ranks(
 }
 
 fn of_loss(sample: &Sample, loss: fn(usize, &[f64]) -> f64) -> Influence {
-    let mut values: Vec<f64> = (0..sample.len()).map(|place| loss_at(loss, sample, place)).collect();
+    let mut values = sample.losses(loss);
     let (mean, step) = (sample.mean(|place| values[place]), 1.0 / sample.total_weight());
     for (place, value) in values.iter_mut().enumerate() {
         *value = sample.weight(place) * (*value - mean) * step;

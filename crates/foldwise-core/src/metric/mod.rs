@@ -1,5 +1,6 @@
 //! The measures of how good predictions are. A new one is a file here and a line in [`ALL`].
 
+mod confusion;
 mod curve;
 mod kernel;
 mod ranking;

@@ -3,6 +3,11 @@
 //! Only the rows of the class are sorted. Every other row is placed among them by binary search, so
 //! many classes together cost little more than one sort.
 
+use std::hint::select_unpredictable;
+
+use crate::Row;
+use crate::task::pick;
+
 /// Odd steps are the distinct scores of the class's rows, ascending; even steps are the gaps.
 pub(crate) struct Ranking {
     pub class: usize,
@@ -20,37 +25,58 @@ pub(crate) struct Sides {
 }
 
 impl Ranking {
-    /// `None` when all rows or none are of `class`. Each row has `classes` scores.
-    pub fn new(class: usize, truth: &[f64], scores: &[f64], classes: usize) -> Option<Self> {
-        let rows = || truth.iter().zip(scores.chunks_exact(classes));
-        let scored = || rows().map(|(&label, scores)| (label == class as f64, scores[class]));
-        let mut cuts: Vec<f64> = scored().filter(|(positive, _)| *positive).map(|(_, score)| score).collect();
-        if cuts.is_empty() || cuts.len() == truth.len() {
+    /// Ranks rows by their `scores` for `class`. `None` when all rows or none are its `members`.
+    pub fn new(class: usize, scores: &[f64], members: &[Row]) -> Option<Self> {
+        if members.is_empty() || members.len() == scores.len() {
             return None;
         }
-        let total = Sides { positive: cuts.len() as f64, negative: (truth.len() - cuts.len()) as f64 };
+        let total = Sides { positive: members.len() as f64, negative: (scores.len() - members.len()) as f64 };
+        let mut cuts = pick(scores, members);
         cuts.sort_unstable_by(f64::total_cmp);
         cuts.dedup();
         let mut counts = vec![[0_u32; 2]; 2 * cuts.len() + 1];
-        let place = |(positive, score): (bool, f64)| {
-            let below = cuts.partition_point(|&cut| cut < score);
-            let step = 2 * below + usize::from(cuts.get(below) == Some(&score));
-            counts[step][usize::from(positive)] += 1;
-            step as u32
+        let step_of = steps_among(cuts, scores);
+        step_of.iter().for_each(|&step| counts[step as usize][0] += 1);
+        members.iter().for_each(|&row| counts[step_of[row as usize] as usize][1] += 1);
+        let sides = |&[all, positive]: &[u32; 2]| Sides {
+            positive: positive.into(),
+            negative: (all - positive).into(),
         };
-        let step_of = scored().map(place).collect();
-        let sides =
-            |&[negative, positive]: &[u32; 2]| Sides { positive: positive.into(), negative: negative.into() };
         Some(Self { class, steps: counts.iter().map(sides).collect(), total, step_of })
     }
 
     /// The rows at each step, with the rows below it.
     pub fn ascend(&self) -> impl Iterator<Item = (Sides, Sides)> {
-        self.steps.iter().scan(Sides::default(), |below, &here| {
-            let before = *below;
-            *below =
+        let mut below = Sides::default();
+        self.steps.iter().map(move |&here| {
+            let above =
                 Sides { positive: below.positive + here.positive, negative: below.negative + here.negative };
-            Some((here, before))
+            (here, std::mem::replace(&mut below, above))
         })
     }
+}
+
+/// The step of each of `scores`. Several searches run in step, so that none waits for its own loads.
+fn steps_among(mut cuts: Vec<f64>, scores: &[f64]) -> Vec<u32> {
+    const TOGETHER: usize = 8;
+    // No score is above the padding, or equal to it.
+    cuts.resize((cuts.len() + 1).next_power_of_two(), f64::NAN);
+    let search = |scores: &[f64; TOGETHER]| -> [u32; TOGETHER] {
+        let (mut belows, mut stride) = ([0; TOGETHER], cuts.len() / 2);
+        while stride > 0 {
+            let probes = &cuts[stride - 1..];
+            for (below, &score) in belows.iter_mut().zip(scores) {
+                *below = select_unpredictable(probes[*below] < score, *below + stride, *below);
+            }
+            stride /= 2;
+        }
+        std::array::from_fn(|place| {
+            2 * belows[place] as u32 + u32::from(cuts[belows[place]] == scores[place])
+        })
+    };
+    let (blocks, rest) = scores.as_chunks();
+    let last = std::array::from_fn(|place| rest.get(place).copied().unwrap_or_default());
+    let mut steps = blocks.iter().chain([&last]).map(search).collect::<Vec<_>>().into_flattened();
+    steps.truncate(scores.len());
+    steps
 }

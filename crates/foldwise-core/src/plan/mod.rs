@@ -54,6 +54,7 @@ pub struct Plan {
     rows: usize,
     design: Design,
     grouped: bool,
+    trains_on_the_rest: bool,
     pub(crate) layout: Layout,
 }
 
@@ -70,7 +71,14 @@ pub(crate) enum Layout {
 
 impl Plan {
     pub(crate) fn new(rows: usize, design: Design, layout: Layout) -> Self {
-        Self { rows, design, grouped: false, layout }
+        let trains_on_the_rest = match &layout {
+            Layout::LeaveOneOut | Layout::Partitions { .. } | Layout::Combinations { .. } => true,
+            Layout::Sides(splits) => {
+                splits.iter().flatten().all(|side| matches!(side, Side::Train | Side::Test))
+            }
+            Layout::Windows { .. } | Layout::Draws(_) | Layout::Listed(_) => false,
+        };
+        Self { rows, design, grouped: false, trains_on_the_rest, layout }
     }
 
     /// Split `i` tests row `i` and trains on every other row.
@@ -148,13 +156,7 @@ impl Plan {
 
     /// Whether every split trains once on each row that it does not test.
     pub fn trains_on_the_rest(&self) -> bool {
-        match &self.layout {
-            Layout::LeaveOneOut | Layout::Partitions { .. } | Layout::Combinations { .. } => true,
-            Layout::Sides(splits) => {
-                splits.iter().flatten().all(|side| matches!(side, Side::Train | Side::Test))
-            }
-            Layout::Windows { .. } | Layout::Draws(_) | Layout::Listed(_) => false,
-        }
+        self.trains_on_the_rest
     }
 
     /// The test rows of split `index`, without the cost of listing its training rows.

@@ -111,5 +111,13 @@ impl Window {
 }
 
 pub(crate) fn rows_with<T: PartialEq>(column: &[T], wanted: T) -> Vec<Row> {
-    (0..).zip(column).filter(|(_, value)| **value == wanted).map(|(row, _)| row).collect()
+    let count = column.iter().filter(|value| **value == wanted).count();
+    // Each row is written, and overwritten unless it is wanted, which spares a branch that cannot be predicted.
+    let (mut rows, mut kept) = (vec![0; count + 1], 0);
+    for (row, value) in (0..).zip(column).take(if count > 0 { column.len() } else { 0 }) {
+        rows[kept] = row;
+        kept += usize::from(*value == wanted);
+    }
+    rows.truncate(count);
+    rows
 }

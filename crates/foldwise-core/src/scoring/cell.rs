@@ -113,8 +113,9 @@ impl<'a> Scorer<'a> {
         let classes = self.task.classes()?.names.len();
         let mut counts = vec![vec![0; classes]; classes];
         for Part { sample, .. } in &self.rounds {
-            for (&truth, &value) in sample.truth.iter().zip(sample.values) {
-                counts[truth as usize][value as usize] += 1;
+            for (&(label, guess), &count) in sample.confusion().cells.iter().zip(sample.confusion().counts())
+            {
+                counts[label][guess] += count as u64;
             }
         }
         Some(counts)

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::schedule::{Pooling, Schedule, Unit};
 use crate::metric::{Influence, Metric, Range as Bounds, Sample, Undefined};
-use crate::statistics::Reference;
 use crate::statistics::interval::{effective_rows, logarithmic, wilson};
+use crate::statistics::{Reference, sum_of_squares};
 use crate::{Predictions, Task};
 
 /// A standard error under this share of one row's step is rounding error, and stands for zero.
@@ -113,10 +113,8 @@ impl Measure {
             _ => Reference::for_mean_of(self.support),
         };
         let inflation = if is_plain { schedule.inflation } else { self.inflation };
-        let (variance, critical) = (
-            correction * inflation * self.pulls.iter().map(|pull| pull * pull).sum::<f64>(),
-            reference.critical(),
-        );
+        let (variance, critical) =
+            (correction * inflation * sum_of_squares(&self.pulls), reference.critical());
         let positive = |value: f64| {
             let bounds = logarithmic(value, variance, critical);
             Some(bounds).filter(|[low, high]| low < high && high.is_finite())
@@ -164,7 +162,7 @@ impl Measure {
 ///
 /// Influence values sum to zero within each class, so each of them has a deviation to make up.
 fn classes_in_balance(leverage: &[f64]) -> f64 {
-    leverage.iter().sum::<f64>().powi(2) / leverage.iter().map(|leverage| leverage * leverage).sum::<f64>()
+    leverage.iter().sum::<f64>().powi(2) / sum_of_squares(leverage)
 }
 
 /// Adds a part's `deviation` from the mean of all parts to the rows that its value rests on.
@@ -175,14 +173,10 @@ fn spread(deviation: f64, sample: &Sample, influence: &mut Influence) {
     if deviation == 0.0 {
         return;
     }
-    let weight =
-        |&truth: &f64| influence.leverage.get(truth as usize).map_or(1.0, |leverage| leverage.powi(2));
-    let each = deviation / sample.truth.iter().map(weight).sum::<f64>();
+    let squares: Vec<f64> = influence.leverage.iter().map(|leverage| leverage * leverage).collect();
+    let weight = |place: usize| if squares.is_empty() { 1.0 } else { squares[sample.labels[place] as usize] };
+    let each = deviation / (0..sample.len()).map(weight).sum::<f64>();
     if each.is_finite() {
-        influence
-            .values
-            .iter_mut()
-            .zip(&sample.truth)
-            .for_each(|(pull, truth)| *pull += each * weight(truth));
+        influence.values.iter_mut().enumerate().for_each(|(place, pull)| *pull += each * weight(place));
     }
 }

@@ -56,6 +56,16 @@ pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     (count > 0).then(|| sum / count as f64)
 }
 
+/// The sum of the squares of `values`, in several lanes so that no addition waits for the last.
+#[inline]
+pub(crate) fn sum_of_squares(values: &[f64]) -> f64 {
+    let (mut sums, (blocks, rest)) = ([0.0; 4], values.as_chunks::<4>());
+    for block in blocks {
+        sums.iter_mut().zip(block).for_each(|(sum, value)| *sum += value * value);
+    }
+    rest.iter().fold((sums[0] + sums[1]) + (sums[2] + sums[3]), |sum, value| sum + value * value)
+}
+
 /// The sample standard deviation, or `None` of fewer than two values.
 pub(crate) fn deviation(values: &[f64]) -> Option<f64> {
     let centre = mean(values.iter().copied()).filter(|_| values.len() > 1)?;

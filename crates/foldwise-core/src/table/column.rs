@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
-use super::number::{is_missing, spell};
+use super::number::{count_missing, is_missing, spell};
 use super::{Cells, Decimal, typing};
 use crate::{Result, Row};
 
@@ -62,7 +63,7 @@ impl Column {
 
     /// A column that stays text even where it looks like numbers. An empty cell is missing.
     pub fn categories(name: impl Into<String>, cells: impl IntoIterator<Item: AsRef<str>>) -> Self {
-        let mut levels = IndexSet::<String>::new();
+        let mut levels = IndexSet::<String, RandomState>::default();
         let mut code_of = |cell: &str| match cell.trim() {
             "" => EMPTY,
             cell => levels.get_index_of(cell).unwrap_or_else(|| levels.insert_full(cell.to_owned()).0) as u32,
@@ -99,8 +100,11 @@ impl Column {
             Values::Text { codes, levels } => return (codes.into(), levels.into()),
             Values::Numbers(numbers) => numbers,
         };
-        let mut distinct = IndexSet::new();
-        let mut code_of = |number: f64| distinct.insert_full((number + 0.0).to_bits()).0 as u32;
+        let mut distinct = IndexSet::<u64, RandomState>::default();
+        let mut code_of = |number: f64| {
+            let bits = (number + 0.0).to_bits();
+            distinct.get_index_of(&bits).unwrap_or_else(|| distinct.insert_full(bits).0) as u32
+        };
         let mut codes: Vec<u32> =
             numbers.iter().map(|&n| if n.is_nan() { EMPTY } else { code_of(n) }).collect();
         let mut words = IndexSet::new();
@@ -114,7 +118,7 @@ impl Column {
     /// The number of cells that are empty or marked as missing.
     pub fn missing(&self) -> usize {
         match &self.values {
-            Values::Numbers(numbers) => numbers.iter().filter(|number| number.is_nan()).count(),
+            Values::Numbers(numbers) => count_missing(numbers),
             Values::Text { codes, levels } => {
                 let marked: Vec<bool> = levels.iter().map(|level| is_missing(level)).collect();
                 codes.iter().filter(|&&code| marked.get(code as usize).is_none_or(|marked| *marked)).count()

@@ -37,6 +37,47 @@ pub fn is_missing_number(cell: &str) -> bool {
     MISSING.iter().chain(NO_NUMBER).any(|marker| marker.eq_ignore_ascii_case(cell))
 }
 
+/// How many of `numbers` are missing.
+pub(crate) fn count_missing(numbers: &[f64]) -> usize {
+    numbers.iter().map(|number| usize::from(number.is_nan())).sum()
+}
+
+/// Whether no number has a fraction. Missing ones do not count.
+pub(crate) fn are_whole(numbers: &[f64]) -> bool {
+    // From here on floats are 1 apart, so adding it rounds. `fract` is a library call on older processors.
+    const ROUNDER: f64 = EXACT_WHOLE / 2.0;
+    !any_of(numbers, |number| (number.abs() < ROUNDER) & (number.abs() + ROUNDER - ROUNDER != number.abs()))
+}
+
+/// Whether `holds` is true of any of `numbers`, which are tested in blocks that vector instructions can take.
+pub fn any_of(numbers: &[f64], holds: impl Fn(f64) -> bool) -> bool {
+    numbers.chunks(64).any(|block| block.iter().fold(false, |found, &number| found | holds(number)))
+}
+
+/// The least and greatest of `numbers` that are not missing.
+pub(crate) fn extent(numbers: &[f64]) -> Option<(f64, f64)> {
+    let (mut least, mut most) = ([f64::INFINITY; 4], [f64::NEG_INFINITY; 4]);
+    let mut widen = |block: &[f64]| {
+        for ((least, most), &number) in least.iter_mut().zip(&mut most).zip(block) {
+            *least = if number < *least { number } else { *least };
+            *most = if number > *most { number } else { *most };
+        }
+    };
+    let (blocks, rest) = numbers.as_chunks::<4>();
+    blocks.iter().for_each(|block| widen(block));
+    widen(rest);
+    least
+        .into_iter()
+        .reduce(f64::min)
+        .zip(most.into_iter().reduce(f64::max))
+        .filter(|(least, most)| least <= most)
+}
+
+/// `number` to ten digits, which leaves out those that are only rounding.
+pub fn spell_briefly(number: f64) -> String {
+    spell(format!("{number:.9e}").parse().unwrap_or(number))
+}
+
 /// `number` in the shortest form that reads back the same; a missing one is empty.
 pub fn spell(number: f64) -> String {
     match number.abs() {
@@ -68,6 +109,14 @@ pub fn parse(cell: &str, mark: Mark) -> Option<f64> {
         && let Ok(number) = cell.parse::<f64>()
     {
         return Some(number).filter(|number| !number.is_nan());
+    }
+    // Under a decimal comma, a point in a plain number can only stand before three digits.
+    if mark == Mark::Comma
+        && let Some((whole, fraction)) = cell.split_once('.')
+        && is_digits(fraction)
+        && (fraction.len() != 3 || whole.starts_with('0'))
+    {
+        return None;
     }
     if let Some((whole, fraction)) = cell.split_once(',')
         && [whole.strip_prefix('-').unwrap_or(whole), fraction].iter().all(|part| is_digits(part))

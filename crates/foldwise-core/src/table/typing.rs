@@ -1,8 +1,8 @@
 //! The one place where cells become a typed column, whatever format they came from.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
-use super::number::{EXACT_WHOLE, Mark, NONE, is_missing, is_missing_number, is_number, parse};
+use super::number::{EXACT_WHOLE, Mark, NONE, are_whole, is_missing, is_missing_number, is_number, parse};
 use super::{Cells, Column, cell_error, excerpt, limits};
 use crate::{Result, Row, text};
 
@@ -148,8 +148,10 @@ impl<'a> Draft<'a> {
     /// Gives up on a column that is plainly words, so that text is not parsed to its end.
     fn read(cells: &'a Cells, decimal: Decimal) -> Option<Self> {
         let (mut draft, rows) = (Self::default(), cells.iter().len());
+        let mut known_words = HashSet::default();
         for (row, cell) in cells.iter().enumerate() {
-            let reading = decimal.read(cell);
+            let is_known = known_words.contains(cell);
+            let reading = if is_known { Reading::Word } else { decimal.read(cell) };
             draft.proof.add(&reading);
             draft.numbers.push(match reading {
                 Reading::Missing => f64::NAN,
@@ -160,6 +162,7 @@ impl<'a> Draft<'a> {
                 }
                 Reading::Word if 2 * draft.words.len() >= rows => return None,
                 Reading::Word => {
+                    known_words.extend((!is_known && known_words.len() < 1000).then_some(cell));
                     draft.words.push((row as Row, cell));
                     f64::NAN
                 }
@@ -191,9 +194,8 @@ impl<'a> Draft<'a> {
 
     /// Whether the numbers are amounts, as opposed to a few numbered categories.
     fn is_measured(&self) -> bool {
-        let present = || self.numbers.iter().filter(|number| !number.is_nan());
-        present().any(|number| number.fract() != 0.0)
-            || has_more_than(20, present().map(|number| number.to_bits()))
+        let present = self.numbers.iter().filter(|number| !number.is_nan());
+        !are_whole(&self.numbers) || has_more_than(20, present.map(|number| number.to_bits()))
     }
 
     fn finish(mut self, name: String, cells: &'a Cells, decimal: Decimal) -> Result<Column> {
@@ -252,6 +254,6 @@ pub(crate) fn has_more_than<T: std::hash::Hash + Eq>(
     count: usize,
     mut items: impl Iterator<Item = T>,
 ) -> bool {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     items.any(|item| seen.insert(item) && seen.len() > count)
 }

@@ -6,7 +6,7 @@ use super::labels::Labels;
 use super::times::seconds_in;
 use super::{DateOrder, Feature, pick_numbered};
 use crate::table::date::{DAY, are_dates};
-use crate::table::number::{Mark, is_missing, is_missing_number, parse, spell};
+use crate::table::number::{Mark, any_of, is_missing, is_missing_number, parse, spell};
 use crate::table::{Column, EMPTY, Values, cell_error, excerpt, limits, listing};
 use crate::{Finding, FindingCode, Result, Row, Text, text};
 
@@ -56,7 +56,9 @@ pub(super) fn read_numeric_feature(
             )
         })?,
     };
-    let every_row = row_numbers.iter().copied().eq(1..=numbers.len() as u32);
+    let is_in_place =
+        row_numbers.iter().zip(1..).fold(true, |so_far, (&number, place)| so_far & (number == place));
+    let every_row = is_in_place && row_numbers.len() == numbers.len();
     let values = if every_row { numbers } else { Arc::new(pick_numbered(&numbers, row_numbers)) };
     check_magnitude(&column.name, &values, row_numbers)?;
     findings.extend(stray_finding(&column.name, &column.strays));
@@ -80,9 +82,9 @@ pub(super) fn numbers_in(column: &Column, fault: impl Fn(String) -> Text) -> Res
 
 /// Fails on a number that is infinite, or so large that its square would be.
 pub(super) fn check_magnitude(name: &str, numbers: &[f64], row_numbers: &[u32]) -> Result<()> {
-    let Some(position) = numbers.iter().position(|number| number.abs() > limits::MAGNITUDE) else {
-        return Ok(());
-    };
+    let is_huge = |number: f64| number.abs() > limits::MAGNITUDE;
+    let first = any_of(numbers, is_huge).then(|| numbers.iter().copied().position(is_huge));
+    let Some(position) = first.flatten() else { return Ok(()) };
     let (number, limit) = (spell(numbers[position]), limits::MAGNITUDE);
     let fault = text!(
         "{number} is past the limit of ±{limit:e}; correct the cell, empty it, or leave the column out with --drop",

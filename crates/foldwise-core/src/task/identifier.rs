@@ -2,7 +2,7 @@
 
 use super::labels::count_codes;
 use crate::table::date::are_dates;
-use crate::table::number::is_missing;
+use crate::table::number::{are_whole, extent, is_missing};
 use crate::table::{Table, Values, has_more_than, stand_in_name};
 use crate::{Text, text};
 
@@ -62,7 +62,7 @@ impl Identifier {
 
 fn detect_in_numbers(name: &str, is_row_names: bool, numbers: &[f64]) -> Option<Identifier> {
     let present = || numbers.iter().filter(|number| !number.is_nan());
-    if !present().all(|number| number.fract() == 0.0) {
+    if !are_whole(numbers) {
         return None;
     }
     let mostly_distinct = || has_more_than(numbers.len() * 9 / 10, present().map(|number| number.to_bits()));
@@ -78,7 +78,7 @@ fn detect_in_numbers(name: &str, is_row_names: bool, numbers: &[f64]) -> Option<
 /// Whole numbers that run through a range once, in any order and with at most a few gaps.
 fn counts_rows(numbers: &[f64]) -> bool {
     let rows = numbers.len() as f64;
-    let (least, most) = super::summary::extent(numbers.iter().copied()).unwrap_or_default();
+    let (least, most) = extent(numbers).unwrap_or_default();
     let span = most - least + 1.0;
     let climbs = numbers.windows(2).all(|pair| pair[0] < pair[1]);
     let all_distinct = || has_more_than(numbers.len() - 1, numbers.iter().map(|number| number.to_bits()));

@@ -83,6 +83,9 @@ impl Labels {
     }
 
     fn recode(&mut self, new_codes: &[u32]) {
+        if new_codes.iter().copied().eq(0..new_codes.len() as u32) {
+            return;
+        }
         for code in &mut self.codes {
             *code = new_codes.get(*code as usize).copied().unwrap_or(EMPTY);
         }

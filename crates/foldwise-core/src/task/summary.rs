@@ -8,7 +8,7 @@ use super::selection::Verdict;
 use super::times::read_dates;
 use super::{DateOrder, Target, Task, TaskKind};
 use crate::table::date::{self, are_dates};
-use crate::table::number::{is_missing, spell};
+use crate::table::number::{count_missing, extent, is_missing, spell_briefly};
 use crate::table::{Column, Table, Values, excerpt};
 use crate::{Text, text};
 
@@ -190,7 +190,7 @@ impl DataSummary {
                 .and_then(|classes| Some(classes.names[classes.positive? as usize].clone())),
             features: features().map(|feature| feature.name.clone()).collect(),
             categorical: features().filter(|f| f.levels.is_some()).map(|f| f.name.clone()).collect(),
-            missing_cells: features().map(|f| f.values.iter().filter(|value| value.is_nan()).count()).sum(),
+            missing_cells: features().map(|f| count_missing(&f.values)).sum(),
             group: task.groups.as_ref().map(|groups| groups.name.clone()),
             time: task.times.as_ref().map(|times| times.name.clone()),
             ignored,
@@ -222,7 +222,7 @@ impl ColumnSummary {
         match &column.values {
             _ if missing == column.rows() => blank,
             Values::Numbers(numbers) => {
-                let (least, most) = extent(numbers.iter().copied()).unwrap_or_default();
+                let (least, most) = extent(numbers).unwrap_or_default();
                 let finite = |number: f64| Some(number).filter(|number| number.is_finite());
                 let range = format!("{} … {}", spell_briefly(least), spell_briefly(most));
                 Self { kind: ColumnKind::Number, min: finite(least), max: finite(most), range, ..blank }
@@ -234,7 +234,7 @@ impl ColumnSummary {
                     distinct if distinct > 12 && 2 * distinct > column.rows() - missing => ColumnKind::Text,
                     _ => ColumnKind::Category,
                 };
-                let dates = || extent(read_dates(column, date_order).ok()?.1.into_iter());
+                let dates = || extent(&read_dates(column, date_order).ok()?.1);
                 let range = match (kind == ColumnKind::Date).then(dates).flatten() {
                     Some((first, last)) => format!("{} … {}", date::spell(first), date::spell(last)),
                     None => first_few(&present),
@@ -245,17 +245,7 @@ impl ColumnSummary {
     }
 }
 
-fn spell_briefly(number: f64) -> String {
-    spell(format!("{number:.9e}").parse().unwrap_or(number))
-}
-
 fn first_few(values: &[&String]) -> String {
     let shown: Vec<String> = values.iter().take(4).map(|value| excerpt(value)).collect();
     shown.join(", ") + if values.len() > shown.len() { ", …" } else { "" }
-}
-
-/// The least and greatest of `numbers` that are not missing.
-pub(super) fn extent(numbers: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
-    let widen = |(least, most): (f64, f64), number: f64| (least.min(number), most.max(number));
-    Some(numbers.fold((f64::INFINITY, f64::NEG_INFINITY), widen)).filter(|(least, most)| least <= most)
 }

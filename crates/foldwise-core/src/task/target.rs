@@ -3,7 +3,7 @@
 use super::features::{check_magnitude, stray_finding};
 use super::labels::{Labels, count_codes};
 use super::{Classes, Roles, Target, TaskKind, pick_numbered};
-use crate::table::number::{Mark, NONE, is_missing, is_missing_number, parse, spell};
+use crate::table::number::{Mark, NONE, are_whole, is_missing, is_missing_number, parse, spell};
 use crate::table::{
     Column, EMPTY, Values, cell_error, excerpt, has_more_than, limits, listing, spelling_key,
 };
@@ -49,18 +49,13 @@ pub(super) fn read_target(
 
 fn likely_kind(column: &Column) -> TaskKind {
     let Values::Numbers(numbers) = &column.values else { return TaskKind::Classification };
-    let present = || numbers.iter().filter(|number| !number.is_nan());
-    let most = MOST_NUMBERED_CLASSES.min(present().count() / 2);
-    let mut seen = Vec::new();
-    for number in present() {
-        if !seen.contains(number) {
-            seen.push(*number);
-            if number.fract() != 0.0 || seen.len() > most {
-                return TaskKind::Regression;
-            }
-        }
+    let most = MOST_NUMBERED_CLASSES.min((numbers.len() - column.missing()) / 2);
+    let present = numbers.iter().filter(|number| !number.is_nan()).map(|number| (number + 0.0).to_bits());
+    if are_whole(numbers) && !has_more_than(most, present) {
+        TaskKind::Classification
+    } else {
+        TaskKind::Regression
     }
-    TaskKind::Classification
 }
 
 fn read_classes(

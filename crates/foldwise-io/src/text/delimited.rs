@@ -169,8 +169,10 @@ impl Delimited {
             let mut fields = self.body.syntax.fields(record);
             let is_full = (unwanted == 0 || fields.pass(unwanted))
                 && stores[unwanted..].iter_mut().all(|store| store.take(&mut fields));
-            let mut extra = fields.skip(self.layout.width - stores.len());
-            if !is_full || extra.any(|field| !field.trim().is_empty()) {
+            let has_extra = |fields: Fields| {
+                fields.skip(self.layout.width - stores.len()).any(|field| !field.trim().is_empty())
+            };
+            if !is_full || (!fields.rest().is_empty() && has_extra(fields)) {
                 return Err(self.ragged(row, record));
             }
             if has_gaps {
@@ -282,7 +284,14 @@ fn end_of_rows(file: &TextFile, start: u64, syntax: &Syntax, layout: &mut Layout
 /// Comments, and the lines above the table where they come again, as in files that were joined.
 fn asides(syntax: Syntax, opening: &[&str], width: usize) -> Box<dyn Fn(&str) -> bool + Send + Sync> {
     let opening: Vec<Vec<u8>> = opening.iter().map(|line| bare(line).collect()).collect();
+    let mut may_open = [false; 256];
+    let firsts =
+        opening.iter().flat_map(|line| line.first()).flat_map(|first| [*first, first.to_ascii_uppercase()]);
+    firsts.chain("#\" \u{feff}".bytes()).for_each(|first| may_open[usize::from(first)] = true);
     Box::new(move |record| {
+        if !record.as_bytes().first().is_some_and(|&first| may_open[usize::from(first)]) {
+            return false;
+        }
         opening.iter().any(|line| bare(record).eq(line.iter().copied()))
             || (record.starts_with('#') && syntax.fields(record).count() != width)
     })
@@ -290,6 +299,6 @@ fn asides(syntax: Syntax, opening: &[&str], width: usize) -> Box<dyn Fn(&str) ->
 
 /// `line` without what differs between two savings of it.
 fn bare(line: &str) -> impl Iterator<Item = u8> {
-    let bytes = line.trim_start_matches('\u{feff}').bytes();
-    bytes.filter(|byte| !b"\" \r\n".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+    let bytes = line.strip_prefix('\u{feff}').unwrap_or(line).bytes();
+    bytes.filter(|byte| !matches!(byte, b'"' | b' ' | b'\r' | b'\n')).map(|byte| byte.to_ascii_lowercase())
 }

@@ -63,7 +63,7 @@ impl TextFile {
             memchr::memrchr(b'\n', bytes).or(memchr::memrchr(b'\r', &bytes[..bytes.len().saturating_sub(1)]))
         };
         let length = if reaches_end { bytes.len() } else { last_break().map_or(0, |at| at + 1) };
-        std::str::from_utf8(&bytes[..length]).map_err(|cause| damaged("UTF-8", cause))
+        simdutf8::compat::from_utf8(&bytes[..length]).map_err(|cause| damaged("UTF-8", cause))
     }
 
     /// The first lines: enough to see the shape of a table, however long its lines or its opening comment.
@@ -95,6 +95,7 @@ impl TextFile {
     }
 
     /// `text` as the file's own encoding has it.
+    #[inline]
     fn encode<'a>(&self, text: &'a str) -> Cow<'a, [u8]> {
         match self.encoding {
             encoding if encoding == UTF_8 => text.as_bytes().into(),
@@ -148,7 +149,9 @@ impl Body {
                 .file
                 .lines(position..if end == self.range.end { self.file.end() } else { end }, &mut buffer)?;
             let text = &text[..text.len().min((end - position) as usize)];
-            let (rows, used) = self.rows_in_parallel(text);
+            let is_shared =
+                rayon::current_num_threads() > 1 && self.syntax.find_quote(text.as_bytes()).is_none();
+            let (rows, used) = if is_shared { self.rows_in_parallel(text) } else { self.rows_in(text) };
             take(row, &rows)?;
             row += rows.len();
             if used < text.len() && (end == self.range.end || (used == 0 && self.has_endless_field(text))) {
@@ -162,28 +165,22 @@ impl Body {
 
     /// Hands `take` each row in the file's own encoding. The last gets a line end if it has none.
     pub fn each_row(&self, mut take: impl FnMut(Row, &[u8]) -> Result<()>) -> Result<()> {
-        let mut line_end = "\n";
+        let mut line_end = None;
         self.each_batch(|first_row, records| {
-            (first_row as Row..).zip(records).try_for_each(|(row, record)| {
-                match ["\r\n", "\n", "\r"].into_iter().find(|end| record.ends_with(end)) {
-                    Some(end) => {
-                        line_end = end;
-                        take(row, &self.file.encode(record))
-                    }
-                    None => take(row, &self.file.encode(&[record, line_end].concat())),
-                }
+            let end_of = |record: &&str| ["\r\n", "\n", "\r"].into_iter().find(|end| record.ends_with(end));
+            line_end = records.iter().rev().find_map(end_of).or(line_end);
+            (first_row as Row..).zip(records).try_for_each(|(row, record)| match record.as_bytes() {
+                [.., b'\n' | b'\r'] => take(row, &self.file.encode(record)),
+                _ => take(row, &self.file.encode(&[record, line_end.unwrap_or("\n")].concat())),
             })
         })
     }
 
-    /// With no quotation mark, every line end is the end of a record, so halves can be cut apart.
+    /// As [`Self::rows_in`], for a text with no quotation mark, which can be cut at any line end.
     fn rows_in_parallel<'a>(&self, text: &'a str) -> (Vec<&'a str>, usize) {
-        let (bytes, middle) = (text.as_bytes(), text.len() / 2);
-        let cut = || {
-            memchr::memchr(b'\n', &bytes[middle..]).map(|at| middle + at + 1).filter(|cut| *cut < text.len())
-        };
-        let Some(cut) = (middle > 2 * SHARE && self.syntax.find_quote(bytes).is_none()).then(cut).flatten()
-        else {
+        let middle = text.len() / 2;
+        let cut = memchr::memchr(b'\n', &text.as_bytes()[middle..]).map(|at| middle + at + 1);
+        let Some(cut) = cut.filter(|&cut| middle > 2 * SHARE && cut < text.len()) else {
             return self.rows_in(text);
         };
         let (first, second) =

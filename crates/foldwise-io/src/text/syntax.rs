@@ -36,12 +36,11 @@ impl Syntax {
     }
 
     /// The length of the first record of `text`, or `None` if a quotation mark stays open.
-    pub fn record_length(&self, text: &str) -> Option<usize> {
+    fn record_length(&self, text: &str) -> Option<usize> {
         let bytes = text.as_bytes();
         let mut position = 0;
         loop {
-            let line_end =
-                memchr::memchr2(b'\n', b'\r', &bytes[position..]).map_or(bytes.len(), |at| position + at);
+            let line_end = position + line_length(&bytes[position..]);
             while let Some(found) = bytes.get(position..line_end).and_then(|line| self.find_quote(line)) {
                 let quote = position + found;
                 position = quote + 1;
@@ -54,15 +53,17 @@ impl Syntax {
                 }
             }
             if position <= line_end {
-                return Some(
-                    (line_end + 1 + usize::from(bytes[line_end..].starts_with(b"\r\n"))).min(bytes.len()),
-                );
+                return Some(line_end);
             }
         }
     }
 
+    #[inline]
     pub fn find_quote(&self, line: &[u8]) -> Option<usize> {
-        memchr::memchr2(self.quotes[0], self.quotes[1], line)
+        match self.quotes {
+            [one, other] if one == other => memchr::memchr(one, line),
+            [one, other] => memchr::memchr2(one, other, line),
+        }
     }
 
     fn starts_field(&self, before: &str) -> bool {
@@ -102,16 +103,27 @@ impl Syntax {
 
     /// The records at the start of `text`, up to a quotation mark that stays open.
     pub fn records<'a>(&self, mut text: &'a str) -> impl Iterator<Item = &'a str> {
+        // The length of the text before the next quotation mark, in which every line is a record.
+        let mut unquoted = 0;
         std::iter::from_fn(move || {
-            let (record, rest) = text.split_at(self.record_length(text).filter(|length| *length > 0)?);
-            text = rest;
-            Some(record)
+            if unquoted == 0 {
+                unquoted = self.find_quote(text.as_bytes()).unwrap_or(text.len());
+            }
+            let line = line_length(text.as_bytes());
+            let length = if line <= unquoted { line } else { self.record_length(text)? };
+            let (record, rest) = text.split_at(length);
+            (text, unquoted) = (rest, unquoted.saturating_sub(length));
+            (length > 0).then_some(record)
         })
     }
 
+    #[inline]
     pub fn fields<'a>(&self, record: &'a str) -> Fields<'a> {
         let record = match self.separator {
-            Separator::Character(_) => record.trim_end_matches(['\n', '\r']),
+            Separator::Character(_) => {
+                let line = record.strip_suffix('\n').unwrap_or(record);
+                line.strip_suffix('\r').unwrap_or(line)
+            }
             _ => record.trim_ascii(),
         };
         Fields { syntax: *self, rest: Some(record) }
@@ -123,12 +135,20 @@ impl Syntax {
     }
 
     /// Whether `record` has nothing in any field. Old Windows programs end a file with Ctrl-Z.
+    #[inline]
     pub fn is_blank(&self, record: &str) -> bool {
         let is_filler = |c: char| {
             c.is_whitespace() || c == '"' || c == '\x1a' || self.separator == Separator::Character(c)
         };
         record.chars().all(is_filler)
     }
+}
+
+/// The length of the first line of `text`, with its line end.
+#[inline]
+fn line_length(text: &[u8]) -> usize {
+    let end = memchr::memchr2(b'\n', b'\r', text);
+    end.map_or(text.len(), |end| end + 1 + usize::from(text[end..].starts_with(b"\r\n")))
 }
 
 /// The fields of one record.
@@ -154,21 +174,13 @@ impl<'a> Fields<'a> {
     }
 
     /// The length of `count` fields and their separators, if no quotation mark could hide a separator.
-    fn plain_length(&self, bytes: &[u8], mut count: usize) -> Option<usize> {
+    fn plain_length(&self, bytes: &[u8], count: usize) -> Option<usize> {
         let Separator::Character(separator @ '\0'..='\x7f') = self.syntax.separator else { return None };
-        let is_separator = |byte: &u8| *byte == separator as u8;
-        let mut length = 0;
-        for block in bytes.as_chunks::<16>().0 {
-            let found = usize::from(block.iter().map(|byte| u8::from(is_separator(byte))).sum::<u8>());
-            if found >= count {
-                break;
-            }
-            (length, count) = (length + block.len(), count - found);
-        }
-        for _ in 0..count {
-            length += bytes[length..].iter().position(is_separator)? + 1;
-        }
-        self.syntax.find_quote(&bytes[..length]).is_none().then_some(length)
+        let separators = || memchr::memchr_iter(separator as u8, bytes);
+        // Counting is far quicker than finding, and the target is most often the last field.
+        let later = bytecount::count(bytes, separator as u8).checked_sub(count)?;
+        let last = if later < count { separators().rev().nth(later) } else { separators().nth(count - 1) }?;
+        self.syntax.find_quote(&bytes[..last]).is_none().then_some(last + 1)
     }
 
     /// Takes the next field if it is a plain number, in one pass over its bytes.

@@ -2,10 +2,11 @@
 
 use std::sync::OnceLock;
 
+use foldwise_core::hash::first_copies;
 use foldwise_numeric::box_tree::BoxTree;
 use serde::{Deserialize, Serialize};
 
-use crate::copies::{first_copies, row_hashes};
+use crate::copies::row_hashes;
 use crate::method::Training;
 use crate::preprocess::{Encoder, Term};
 
@@ -55,7 +56,8 @@ impl Index {
         let firsts = first_copies(&row_hashes(training));
         let mut members: Vec<u32> = (0..firsts.len() as u32).collect();
         members.sort_by_key(|&position| firsts[position as usize]);
-        let (mut points, mut starts) = (Vec::new(), vec![0]);
+        let (mut points, mut starts) =
+            (Vec::with_capacity(members.len() * (training.features.len() + 1)), vec![0]);
         for copies in members.chunk_by(|&a, &b| firsts[a as usize] == firsts[b as usize]) {
             let row = training.rows[copies[0] as usize];
             points.extend(training.features.iter().map(|feature| feature.values[row as usize]));
@@ -67,8 +69,13 @@ impl Index {
         index
     }
 
+    /// The number of points.
+    pub fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
     pub fn width(&self) -> usize {
-        self.points.len() / (self.starts.len() - 1)
+        self.points.len() / self.len()
     }
 
     pub fn members(&self, point: u32) -> &[u32] {
@@ -88,7 +95,7 @@ impl Index {
                     coordinates.push(((term.unscaled(cells[term.feature]) - term.mean) * unit) as f32);
                 }
             }
-            Layout { tree: BoxTree::new(&coordinates, self.starts.len() - 1), units, has_gaps }
+            Layout { tree: BoxTree::new(&coordinates, self.len()), units, has_gaps }
         })
     }
 }

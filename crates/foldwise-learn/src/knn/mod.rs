@@ -8,6 +8,7 @@ mod index;
 mod search;
 mod vote;
 
+use foldwise_core::learner::each_split_with;
 use foldwise_core::{Feature, Predictions, Result, Row, Spec, Task, data_error, text};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -17,7 +18,7 @@ use crate::description::Description;
 use crate::method::{Cost, Fitted, Job, Method, Size, Training, by_family};
 use crate::preprocess::{Encoder, Encoders, Preprocessing};
 use index::{Index, Metric};
-use search::Search;
+use search::{Copies, Scratch, Search};
 use vote::Vote;
 
 /// How many rows one thread predicts at a time.
@@ -63,20 +64,22 @@ impl Method for Knn {
         let (features, rows) = (job.whole.features, job.whole.rows.len());
         let encoders = Encoders::new(job, self.preprocessing);
         let index = Index::new(&job.whole, encoders.whole.clone(), self.metric);
-        job.each_split(|split| {
+        let predict_split = |scratch: &mut Scratch, split| {
             let test = job.plan.test_rows(split);
             let Some(encoder) = encoders.of_split(split, &test) else { return job.refit(self, split) };
-            let vote_among = |count, copies: &Copies| {
-                let search = Search::new(&index, &encoder, self.k, copies);
-                Ok(Predictions::join(predict(&search, &[self.vote(&job.whole, count)?], features, &test)))
+            let (count, copies) = if job.plan.is_leave_one_out() {
+                (rows - 1, Copies::AllBut(test[0]))
+            } else {
+                let (train, mut counts) = (job.plan.split(split).train, vec![0; rows]);
+                train.iter().for_each(|&row| counts[row as usize] += 1);
+                (train.len(), Copies::Counted(counts))
             };
-            if job.plan.is_leave_one_out() {
-                return vote_among(rows - 1, &|row| usize::from(row != test[0]));
-            }
-            let (train, mut copies) = (job.plan.split(split).train, vec![0_u32; rows]);
-            train.iter().for_each(|&row| copies[row as usize] += 1);
-            vote_among(train.len(), &|row| copies[row as usize] as usize)
-        })
+            let (search, vote) =
+                (Search::new(&index, &encoder, self.k, &copies), self.vote(&job.whole, count)?);
+            Ok(predict(&search, &[vote], features, &test, scratch).swap_remove(0))
+        };
+        each_split_with(job.splits.clone(), job.whole.watch, Scratch::default, predict_split)
+            .map(Predictions::join)
     }
 
     /// One list of neighbours serves every `k` and both weightings.
@@ -93,9 +96,10 @@ impl Method for Knn {
                     &index,
                     &index.encoder,
                     possible.iter().map(|vote| vote.k).max().unwrap_or(1),
-                    &|_| 1,
+                    &Copies::Once,
                 );
-                let mut predicted = predict(&search, &possible, training.features, test).into_iter();
+                let mut predicted =
+                    predict(&search, &possible, training.features, test, &mut Scratch::default()).into_iter();
                 Ok(votes.into_iter().map(|vote| vote.map(|_| predicted.next().unwrap_or_default())).collect())
             },
         )
@@ -143,27 +147,32 @@ impl Knn {
 
 impl Fitted for Neighbours {
     fn predict(&self, features: &[Feature], rows: &[Row]) -> Result<Predictions> {
-        let search = Search::new(&self.index, &self.index.encoder, self.vote.k, &|_| 1);
-        Ok(Predictions::join(predict(&search, std::slice::from_ref(&self.vote), features, rows)))
+        let search = Search::new(&self.index, &self.index.encoder, self.vote.k, &Copies::Once);
+        let votes = std::slice::from_ref(&self.vote);
+        Ok(predict(&search, votes, features, rows, &mut Scratch::default()).swap_remove(0))
     }
 }
 
-/// How many times the training rows hold each row of an index.
-type Copies<'a> = dyn Fn(Row) -> usize + Sync + 'a;
-
 /// What each of `votes` predicts for `rows`.
-fn predict(search: &Search, votes: &[Vote], features: &[Feature], rows: &[Row]) -> Vec<Predictions> {
-    let batch = |rows: &[Row]| {
+fn predict(
+    search: &Search,
+    votes: &[Vote],
+    features: &[Feature],
+    rows: &[Row],
+    scratch: &mut Scratch,
+) -> Vec<Predictions> {
+    let batch = |scratch: &mut Scratch, rows: &[Row]| {
         let mut predicted = vec![Predictions::default(); votes.len()];
-        search.run(features, rows, |nearest| {
+        search.run(features, rows, scratch, |nearest| {
             votes.iter().zip(&mut predicted).for_each(|(vote, predicted)| vote.cast(nearest, predicted));
         });
         predicted
     };
     if rows.len() <= BATCH {
-        return batch(rows);
+        return batch(scratch, rows);
     }
-    let mut batches: Vec<Vec<Predictions>> = rows.par_chunks(BATCH).map(batch).collect();
+    let mut batches: Vec<Vec<Predictions>> =
+        rows.par_chunks(BATCH).map_init(Scratch::default, batch).collect();
     let join = |vote| Predictions::join(batches.iter_mut().map(|batch| std::mem::take(&mut batch[vote])));
     (0..votes.len()).map(join).collect()
 }

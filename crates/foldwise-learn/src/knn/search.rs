@@ -6,9 +6,8 @@
 
 use foldwise_core::{Feature, Row};
 use foldwise_numeric::box_tree::Measure;
-use foldwise_numeric::flat::PACKET;
+use foldwise_numeric::flat::{Distances, Flat, PACKET};
 
-use super::Copies;
 use super::index::{Index, Metric};
 use crate::preprocess::{Encoder, rounded};
 
@@ -17,6 +16,36 @@ const FURTHEST: f64 = 1e15;
 
 /// With this many features the tree prunes little, and scanning for several rows at once is faster.
 const MANY_FEATURES: usize = 24;
+
+/// Up to this many points, measuring them all costs less than the turns of a walk through the tree.
+const FEW_POINTS: usize = 2500;
+
+/// How many times the training rows hold each row of an index.
+pub enum Copies {
+    Once,
+    AllBut(Row),
+    Counted(Vec<u32>),
+}
+
+impl Copies {
+    #[inline]
+    fn of(&self, position: u32) -> usize {
+        match self {
+            Self::Once => 1,
+            Self::AllBut(row) => usize::from(position != *row),
+            Self::Counted(counts) => counts[position as usize] as usize,
+        }
+    }
+}
+
+/// Memory that searches reuse.
+#[derive(Default)]
+pub struct Scratch {
+    queries: [Query; PACKET],
+    coordinates: [Vec<f32>; PACKET],
+    distances: [Distances; PACKET],
+    nearest: Vec<Neighbour>,
+}
 
 #[derive(Clone, Copy)]
 pub struct Neighbour {
@@ -29,7 +58,7 @@ pub struct Search<'a> {
     index: &'a Index,
     encoder: &'a Encoder,
     k: usize,
-    copies: &'a Copies<'a>,
+    copies: &'a Copies,
     /// The factor from each of the tree's axes to the split's, up to one that all share.
     stretches: Vec<f32>,
     fill_error: f64,
@@ -48,6 +77,14 @@ struct Query {
     candidates: Vec<(u32, f32)>,
 }
 
+impl Query {
+    /// The radius that holds every point which could be as near as one that was measured at `sum`.
+    #[inline]
+    fn widened(&self, sum: f32) -> f32 {
+        (sum * self.widening.0 + self.widening.1).min(f32::MAX)
+    }
+}
+
 impl<'a> Search<'a> {
     /// Prepares to find `k` neighbours under `encoder`, which has the terms of `index`.
     pub fn new(index: &'a Index, encoder: &'a Encoder, k: usize, copies: &'a Copies) -> Self {
@@ -64,25 +101,47 @@ impl<'a> Search<'a> {
 
     /// Shows `each` the neighbours of each of `rows` in turn: at least `k`, in order of distance and
     /// then of position, and with some that tie with the last if any do.
-    pub fn run(&self, features: &[Feature], rows: &[Row], mut each: impl FnMut(&[Neighbour])) {
-        let (mut queries, mut coordinates): ([Query; PACKET], [Vec<f32>; PACKET]) = Default::default();
+    pub fn run(
+        &self,
+        features: &[Feature],
+        rows: &[Row],
+        scratch: &mut Scratch,
+        mut each: impl FnMut(&[Neighbour]),
+    ) {
+        let Scratch { queries, coordinates, distances, nearest } = scratch;
         let (tree, squared) = (&self.index.layout().tree, self.index.metric == Metric::Euclidean);
-        let flat = (squared && features.len() >= MANY_FEATURES && rows.len() >= PACKET)
-            .then(|| tree.flat(&self.stretches));
-        let mut nearest = Vec::new();
+        let measure = Measure { stretches: &self.stretches, squared };
+        // Indicators make a point dearer to measure, but do not blunt the tree.
+        let is_small = self.index.len() * self.stretches.len() <= FEW_POINTS * features.len();
+        let is_trained =
+            |point| self.index.members(point).iter().any(|&position| self.copies.of(position) > 0);
+        let flat = (squared && (is_small || features.len() >= MANY_FEATURES) && rows.len() >= PACKET)
+            .then(|| Flat::new(tree, &self.stretches, is_trained));
+        // How many of the nearest points, as they are measured, are sure to hold `k` training rows.
+        let enough = match self.copies {
+            _ if flat.is_some() => Some(self.k),
+            Copies::Once | Copies::AllBut(_) if is_small => Some(self.k + 1),
+            _ => None,
+        };
         for rows in rows.chunks(if flat.is_some() { PACKET } else { 1 }) {
-            for ((&row, query), coordinates) in rows.iter().zip(&mut queries).zip(&mut coordinates) {
+            for ((&row, query), coordinates) in rows.iter().zip(&mut *queries).zip(&mut *coordinates) {
                 self.start(query, coordinates, features, row, flat.is_some());
             }
             let packet = coordinates.each_ref().map(Vec::as_slice);
-            let visit = &mut |query: usize, point, sum| self.visit(&mut queries[query], point, sum);
             match &flat {
-                Some(flat) => flat.scan(&packet[..rows.len()], visit),
-                None => tree.search(packet[0], Measure { stretches: &self.stretches, squared }, visit),
+                Some(flat) => flat.measure(&packet[..rows.len()], distances),
+                None if enough.is_some() => distances[0].measure(tree, packet[0], measure),
+                None => {}
             }
-            for query in &queries[..rows.len()] {
-                self.rank(query, &mut nearest);
-                each(&nearest);
+            for (query, distances) in queries[..rows.len()].iter_mut().zip(&*distances) {
+                let radius = enough.map(|count| query.widened(distances.reach(count)));
+                let visit = &mut |point, sum| self.visit(query, point, sum);
+                match radius {
+                    Some(radius) => distances.visit(tree, radius, visit),
+                    None => tree.search(packet[0], measure, visit),
+                }
+                self.rank(query, nearest);
+                each(nearest);
             }
         }
     }
@@ -140,7 +199,7 @@ impl<'a> Search<'a> {
     fn visit(&self, query: &mut Query, point: u32, sum: f32) -> f32 {
         let mut count = 0;
         for &position in self.index.members(point) {
-            count += (self.copies)(position);
+            count += self.copies.of(position);
             if count >= self.k {
                 break;
             }
@@ -151,7 +210,7 @@ impl<'a> Search<'a> {
                 keep_smallest(&query.smallest, sum, &mut query.spare);
                 std::mem::swap(&mut query.smallest, &mut query.spare);
             }
-            query.radius = (query.smallest[self.k] * query.widening.0 + query.widening.1).min(f32::MAX);
+            query.radius = query.widened(query.smallest[self.k]);
         }
         query.radius
     }
@@ -171,7 +230,7 @@ impl<'a> Search<'a> {
             let positions = index
                 .members(point)
                 .iter()
-                .flat_map(|&position| std::iter::repeat_n(position, (self.copies)(position)));
+                .flat_map(|&position| std::iter::repeat_n(position, self.copies.of(position)));
             nearest.extend(positions.take(self.k + 1).map(|position| Neighbour {
                 distance,
                 target: cells[width - 1],

@@ -65,11 +65,9 @@ impl Basis {
     pub fn matrix(&self, features: &[Feature], rows: &[Row], spare: usize) -> Matrix {
         let (terms, mut matrix) = (&self.encoder.terms, Matrix::zeros(rows.len(), self.columns() + spare));
         for (column, term) in terms.iter().enumerate() {
-            matrix
-                .col_as_slice_mut(column)
-                .iter_mut()
-                .zip(rows)
-                .for_each(|(cell, &row)| *cell = term.at(features, row));
+            let (term, cells) = (*term, &features[term.feature].values[..]);
+            let encoded = matrix.col_as_slice_mut(column).iter_mut().zip(rows);
+            encoded.for_each(|(cell, &row)| *cell = term.scaled(cells[row as usize]));
         }
         for (column, &(earlier, term)) in (terms.len()..).zip(&self.products) {
             (0..rows.len())

@@ -1,7 +1,9 @@
 //! Linear and quadratic discriminant analysis, with maximum-likelihood covariances as in scikit-learn.
 
 use foldwise_core::{Feature, Predictions, Result, Row, Spec, Task, data_error, text};
-use foldwise_numeric::matrix::{Cholesky, Matrix, Singular, View, product, solve_lower};
+use foldwise_numeric::matrix::{
+    Cholesky, Matrix, Singular, View, add_product, null_projector, product, solve_lower,
+};
 use serde::{Deserialize, Serialize};
 
 use super::basis::{Basis, Frame};
@@ -144,14 +146,14 @@ fn from_scatter(scatter: &Scatter, basis: Basis, training: &Training) -> Result<
         Matrix::from_fn(columns, columns, |a, b| products[(a, b)] * factors[a] * (factors[b] / centres.rows));
     let mut invertible = correlations.clone();
     fill_null_space(&mut invertible, &basis, |column| 1.0 / factors[column]);
-    let solved = if let Some(cholesky) = Cholesky::new(invertible.as_ref(), LEAST_PIVOT) {
-        let mut solved = centres.means.clone();
-        cholesky.solve(solved.as_mut());
-        solved
-    } else {
-        let singular = Singular::new(correlations.as_ref()).ok_or_else(no_convergence)?;
-        centres.through(singular.right.as_ref(), &singular.values)
-    };
+    let mut solved = centres.means.clone();
+    let cholesky = Cholesky::new(invertible.as_ref(), LEAST_PIVOT).or_else(|| {
+        // With no part of the means along the null space, any variance there gives the least-norm solution.
+        let null = null_projector(correlations.as_ref(), LEAST_VARIANCE)?;
+        add_product(solved.as_mut(), -1.0, null.as_ref(), centres.means.as_ref());
+        Cholesky::new((correlations + null).as_ref(), 0.0)
+    });
+    cholesky.ok_or_else(no_convergence)?.solve(solved.as_mut());
     Ok(centres.model(&solved, basis, training))
 }
 
@@ -258,16 +260,19 @@ impl Fitted for Gaussians {
         let (columns, terms) = (self.basis.columns(), &self.basis.encoder.terms);
         Ok(from_margins(rows, self.constants.len(), |rows, margins| {
             let cells = self.basis.matrix(features, rows, 0);
+            let mut gaps = cells.clone();
             for ((margins, shape), &constant) in margins.iter_mut().zip(&self.shapes).zip(&self.constants) {
                 margins.fill(constant);
                 let Some((mean, lower)) = shape else { continue };
-                let gap = |column: usize, row| {
-                    if terms[column].variance > 0.0 { cells[(row, column)] - mean[column] } else { 0.0 }
-                };
-                let mut gaps = Matrix::from_fn(columns, rows.len(), gap);
-                solve_lower(View::from_column_major_slice(lower, columns, columns), gaps.as_mut());
-                for (row, margin) in margins.iter_mut().enumerate() {
-                    *margin -= 0.5 * gaps.col_as_slice(row).iter().map(|gap| gap * gap).sum::<f64>();
+                for (column, (term, mean)) in terms.iter().zip(mean).enumerate() {
+                    let gaps = gaps.col_as_slice_mut(column).iter_mut().zip(cells.col_as_slice(column));
+                    gaps.for_each(|(gap, cell)| *gap = if term.variance > 0.0 { cell - mean } else { 0.0 });
+                }
+                let lower = View::from_column_major_slice(lower, columns, columns);
+                solve_lower(lower, gaps.as_mut().transpose_mut());
+                for column in 0..columns {
+                    let gaps = margins.iter_mut().zip(gaps.col_as_slice(column));
+                    gaps.for_each(|(margin, gap)| *margin -= 0.5 * gap * gap);
                 }
             }
         }))

@@ -1,10 +1,8 @@
 //! Models that are linear in their terms: least squares, ridge, logistic regression, LDA and QDA.
 
 mod basis;
-mod descent;
 mod discriminant;
 mod least_squares;
-mod log_loss;
 mod logistic;
 mod scatter;
 mod weights;

@@ -1,6 +1,7 @@
 //! A fitted pipeline, and its bytes in a model file.
 
 use foldwise_core::predictions::Choice;
+use foldwise_core::table::number::any_of;
 use foldwise_core::{
     Error, Feature, Model, Predictions, Result, Row, ScoreKind, Task, Text, data_error, usage_error,
 };
@@ -53,7 +54,8 @@ impl<F: Fitted> Model for Finished<F> {
 
 /// Applies the threshold, and refuses predictions that are not numbers.
 pub fn finish(mut predictions: Predictions, threshold: Option<Threshold>) -> Result<Predictions> {
-    if !predictions.values.iter().chain(&predictions.scores).all(|number| number.is_finite()) {
+    let overflows = |numbers: &[f64]| any_of(numbers, |number| !number.is_finite());
+    if overflows(&predictions.values) || overflows(&predictions.scores) {
         return Err(data_error!(
             "the model's arithmetic overflowed; look for extreme values in the features, or scale them",
             "模型计算溢出；请检查特征中的极端值，或对特征进行缩放"

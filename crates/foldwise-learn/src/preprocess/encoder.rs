@@ -3,6 +3,7 @@
 //! A split's encoder equals one fitted on its training rows: it comes from the whole table's totals
 //! less those of the test rows, and is fitted directly where that subtraction cancels.
 
+use foldwise_core::table::number::any_of;
 use foldwise_core::{Feature, Plan, Row};
 use serde::{Deserialize, Serialize};
 
@@ -60,7 +61,7 @@ impl Term {
 
     /// Whether the term is a number that some row of `features` lacks.
     pub fn has_gaps(&self, features: &[Feature]) -> bool {
-        self.level.is_none() && features[self.feature].values.iter().any(|cell| cell.is_nan())
+        self.level.is_none() && any_of(&features[self.feature].values, f64::is_nan)
     }
 }
 
@@ -104,9 +105,13 @@ impl Encoder {
 
     /// This encoder with the terms of `layout`, unless it has one that `layout` lacks.
     fn laid_out_as(self, layout: &Self) -> Option<Self> {
+        let place = |term: &Term| (term.feature, term.level);
+        if self.terms.iter().map(place).eq(layout.terms.iter().map(place)) {
+            return Some(self);
+        }
         let mut own = self.terms.into_iter().peekable();
         let terms = layout.terms.iter().map(|wanted| {
-            let found = own.next_if(|term| (term.feature, term.level) == (wanted.feature, wanted.level));
+            let found = own.next_if(|term| place(term) == place(wanted));
             found.unwrap_or(Term { factor: 0.0, mean: 0.0, variance: 0.0, ..*wanted })
         });
         let terms = terms.collect();

@@ -17,16 +17,41 @@ pub struct Summary {
 
 impl Summary {
     /// Summarises the cells of `column` at `rows` that are not missing.
+    #[inline]
     pub fn of(column: &[f64], rows: &[Row]) -> Self {
-        let cells = || rows.iter().map(|&row| column[row as usize]).filter(|cell| !cell.is_nan());
-        let Some(first) = cells().next() else { return Self::default() };
-        let (count, sum) =
-            cells().fold((0_usize, 0.0), |(count, sum), cell| (count + 1, sum + (cell - first)));
-        let mean = first + sum / count as f64;
-        Self { count: count as f64, mean, squares: cells().map(|cell| (cell - mean).powi(2)).sum() }
+        let first = rows.iter().map(|&row| column[row as usize]).find(|cell| !cell.is_nan());
+        let Some(first) = first else { return Self::default() };
+        if rows.len() == 1 {
+            return Self { count: 1.0, mean: first, squares: 0.0 };
+        }
+        // One pass is exact enough unless the first cell is an outlier.
+        let rough = Self::around(first, column, rows);
+        let is_near = (first - rough.mean).powi(2) * rough.count <= 16.0 * rough.squares;
+        if is_near { rough } else { Self::around(rough.mean, column, rows) }
+    }
+
+    /// Sums the gaps from `origin`, in several lanes so that no addition waits for the last.
+    fn around(origin: f64, column: &[f64], rows: &[Row]) -> Self {
+        const LANES: usize = 4;
+        let [mut counts, mut sums, mut squares] = [[0.0; LANES]; 3];
+        let mut add = |cells: [f64; LANES]| {
+            for lane in 0..LANES {
+                let gap = cells[lane] - origin;
+                let (count, gap) = if gap.is_nan() { (0.0, 0.0) } else { (1.0, gap) };
+                counts[lane] += count;
+                sums[lane] += gap;
+                squares[lane] += gap * gap;
+            }
+        };
+        let (blocks, rest) = rows.as_chunks::<LANES>();
+        blocks.iter().for_each(|rows| add(rows.map(|row| column[row as usize])));
+        add(std::array::from_fn(|lane| rest.get(lane).map_or(f64::NAN, |&row| column[row as usize])));
+        let [count, sum, squares] = [counts, sums, squares].map(|lanes| lanes.iter().sum::<f64>());
+        Self { count, mean: origin + sum / count, squares: (squares - sum * (sum / count)).max(0.0) }
     }
 
     /// The summary without `part`, unless the subtraction cancels.
+    #[inline]
     pub fn without(self, part: Self) -> Option<Self> {
         let count = self.count - part.count;
         if count == 0.0 {
@@ -49,9 +74,13 @@ impl Summary {
     }
 
     /// The summary once copies of `fill` have brought the count up to `count`.
+    #[inline]
     pub fn filled(self, count: f64, fill: f64) -> Self {
         if self.count == 0.0 {
             return Self { count, mean: fill, squares: 0.0 };
+        }
+        if self.count == count {
+            return self;
         }
         let (gap, share) = (fill - self.mean, (count - self.count) / count);
         Self { count, mean: self.mean + gap * share, squares: self.squares + gap * gap * share * self.count }

@@ -64,8 +64,11 @@ impl SupportVectors {
             is_used[class].iter().enumerate().filter(|(_, is_used)| **is_used).map(|(place, _)| place)
         };
         let vectors = |class: usize| {
-            let rows = used(class).map(|place| members[class][place]);
-            (used(class).count(), rows.flat_map(|row| coordinates(space, training.features, row)).collect())
+            let mut laid_out = Vec::new();
+            used(class).for_each(|place| {
+                laid_out.extend(coordinates(space, training.features, members[class][place]))
+            });
+            (used(class).count(), laid_out)
         };
         let function = |&(pair, (multipliers, bias)): &(Pair, &Solution)| {
             let compact = |(class, multipliers): (usize, &[f64])| {

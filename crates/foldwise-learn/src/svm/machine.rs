@@ -66,7 +66,7 @@ impl Machine {
     pub fn on_rows(svm: &Svm, training: &Training, space: &Encoder, rows: Vec<Row>, pair: Pair) -> Self {
         let mut points = Points::zeros(rows.len(), space.terms.len());
         for (axis, term) in space.terms.iter().enumerate() {
-            let cells = &training.features[term.feature].values[..];
+            let (term, cells) = (*term, &training.features[term.feature].values[..]);
             points.set_axis(axis, &rows, |row| narrowed(term.scaled(cells[row as usize])));
         }
         let (targets, (lower, upper)) = rows

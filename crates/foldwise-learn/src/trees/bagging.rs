@@ -4,9 +4,9 @@
 //! content it is. No other row affects it, so a forest without some rows is the same forest less
 //! their weights, in whatever order the rows come.
 
-use foldwise_core::hash::mix;
+use foldwise_core::hash::{first_copies, mix};
 
-use crate::copies::{first_copies, row_hashes};
+use crate::copies::row_hashes;
 use crate::method::Training;
 
 pub struct Bagging {

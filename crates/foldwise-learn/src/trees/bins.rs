@@ -107,11 +107,8 @@ pub fn add_up_to(
 ) {
     let (weights, mut first) = (items.weights(), 0);
     for &(class, rows, _) in &labelled.runs {
-        criterion.add(
-            sums,
-            sum_up_to(&ranks[first..][..rows], &weights[first..], threshold).into(),
-            class as i64,
-        );
+        let weight = sum_up_to(&ranks[first..][..rows], &weights[first..], threshold);
+        criterion.add(sums, weight.into(), class as i64);
         first += rows;
     }
     let sums = &mut sums[..criterion.width()];

@@ -20,6 +20,9 @@ pub trait Criterion: Clone + Send + Sync {
     /// Turns to a node and writes its `total`. Returns whether its labels differ.
     fn enter(&mut self, labelled: &Labelled, weights: &[i32], total: &mut Vec<i64>) -> bool;
 
+    /// Turns to a part of the entered node, whose sums are `total`, for [`Criterion::gain`] alone.
+    fn narrow(&mut self, _total: &[i64]) {}
+
     fn width(&self) -> usize;
 
     /// Adds a row to `sums`, or takes it out if `weight` is negative.
@@ -66,10 +69,7 @@ impl Criterion for Variance {
             .iter()
             .zip(weights)
             .for_each(|(&label, &weight)| self.add(&mut sums, weight.into(), label));
-        let labels =
-            labelled.runs.iter().map(|&(class, ..)| class as i64).chain(labelled.numbers.iter().copied());
-        (self.lowest, self.highest) =
-            labels.fold((i64::MAX, i64::MIN), |(low, high), label| (low.min(label), high.max(label)));
+        (self.lowest, self.highest) = labelled.range;
         total.clear();
         total.extend(sums);
         self.lowest < self.highest
@@ -156,16 +156,22 @@ impl Counts {
         self.class_weights.as_ref().map_or(1.0, |weights| weights[class])
     }
 
-    #[inline]
+    #[inline(always)]
     fn gain_of(
         &self,
         left: impl Iterator<Item = i64> + Clone,
         total: impl Iterator<Item = i64>,
         before: f64,
     ) -> Gain {
-        let (right_purity, right_weight) =
-            self.purity(total.zip(left.clone()).map(|(total, left)| total - left));
-        let (left_purity, left_weight) = self.purity(left);
+        let [(left_purity, left_weight), (right_purity, right_weight)] = if self.is_plain_gini() {
+            let add = |(squares, weight): (i64, i64), count: i64| (squares + count * count, weight + count);
+            let both = |[on_left, on_right]: [_; 2], (left, total)| {
+                [add(on_left, left), add(on_right, total - left)]
+            };
+            left.zip(total).fold([(0, 0); 2], both).map(plain_purity)
+        } else {
+            [self.purity(left.clone()), self.purity(total.zip(left).map(|(total, left)| total - left))]
+        };
         Gain {
             value: left_purity + right_purity - before,
             lighter: left_weight.min(right_weight),
@@ -173,13 +179,17 @@ impl Counts {
         }
     }
 
-    /// Minus the impurity of `counts` summed over rows, up to a term that no cut changes.
     #[inline]
+    fn is_plain_gini(&self) -> bool {
+        !self.entropy && self.class_weights.is_none()
+    }
+
+    /// Minus the impurity of `counts` summed over rows, up to a term that no cut changes.
     fn purity(&self, counts: impl Iterator<Item = i64>) -> (f64, i64) {
-        if !self.entropy && self.class_weights.is_none() {
-            let (squares, weight) =
-                counts.fold((0, 0), |(squares, weight), count| (squares + count * count, weight + count));
-            return (squares as f64 / weight.max(1) as f64, weight);
+        if self.is_plain_gini() {
+            return plain_purity(
+                counts.fold((0, 0), |(squares, weight), count| (squares + count * count, weight + count)),
+            );
         }
         let (mut terms, mut mass, mut weight) = (0.0, 0.0, 0);
         for (count, &class) in counts.zip(&self.present).filter(|(count, _)| *count > 0) {
@@ -192,6 +202,12 @@ impl Counts {
     }
 }
 
+/// The Gini purity and the weight of counts with this sum of `squares`.
+#[inline]
+fn plain_purity((squares, weight): (i64, i64)) -> (f64, i64) {
+    (squares as f64 / weight.max(1) as f64, weight)
+}
+
 impl Criterion for Counts {
     fn enter(&mut self, labelled: &Labelled, _: &[i32], total: &mut Vec<i64>) -> bool {
         self.present.clear();
@@ -201,7 +217,7 @@ impl Criterion for Counts {
             self.present.push(class);
             total.push(weight);
         }
-        self.node = self.purity(total.iter().copied());
+        self.narrow(total);
         let weights = self.present.iter().map(|&class| self.class_weight(class));
         let (lightest, heaviest) =
             weights.fold((f64::MAX, 0.0_f64), |(low, high), w| (low.min(w), high.max(w)));
@@ -209,6 +225,10 @@ impl Criterion for Counts {
             if self.entropy { (self.node.1 as f64 * heaviest / lightest).ln() + 1.0 } else { 2.0 };
         self.influence = heaviest * per_weight;
         self.present.len() > 1
+    }
+
+    fn narrow(&mut self, total: &[i64]) {
+        self.node = self.purity(total.iter().copied());
     }
 
     #[inline]
@@ -226,7 +246,7 @@ impl Criterion for Counts {
         sums.iter().sum()
     }
 
-    #[inline]
+    #[inline(always)]
     fn gain(&self, left: &[i64], total: &[i64]) -> Gain {
         self.gain_of(left.iter().copied(), total.iter().copied(), self.node.0)
     }
@@ -251,7 +271,7 @@ impl Criterion for Counts {
     }
 
     fn gini_scale(&self) -> Option<f64> {
-        (!self.entropy && self.class_weights.is_none()).then_some(1.0)
+        self.is_plain_gini().then_some(1.0)
     }
 
     fn read_leaf(&self, total: &[i64], mut each: impl FnMut(usize, i64)) {

@@ -20,6 +20,7 @@ use super::items::{Item, Items};
 use super::ranks::MISSING;
 use super::removal::{Removal, Won};
 use super::search::{Path, Search};
+use super::twig::{self, Twig};
 use super::votes::Ballot;
 
 /// A test row on its way down.
@@ -51,6 +52,7 @@ pub struct Descent<'a, 'b, C> {
     lows: Vec<Vec<Priority>>,
     waiting: Vec<Branch>,
     removal: Removal,
+    twig: Twig,
     owns: Vec<Item>,
     won: Vec<Won>,
     rest: Vec<i64>,
@@ -74,6 +76,7 @@ impl<'a, 'b, C: Criterion> Descent<'a, 'b, C> {
             lows,
             waiting,
             removal,
+            twig: Twig::default(),
             owns: vec![],
             won: vec![],
             rest: vec![],
@@ -98,11 +101,21 @@ impl<'a, 'b, C: Criterion> Descent<'a, 'b, C> {
         }
         let removable = branch.riders.last().map_or(0, |rider| rider.own.weight);
         let may_cut = self.search.enter(&branch.items, branch.path);
+        let is_plain = removable == 0 && self.budget.is_none();
+        if is_plain && may_cut && twig::holds(&branch.items, self.search.labels.len()) {
+            let (ballot, votes) = (self.ballot, &mut *self.votes);
+            let alight = &mut |criterion: &C, total: &[i64], riders: &[Rider]| {
+                cast(ballot, criterion, total, riders, votes);
+            };
+            return self.twig.ride(self.search, &branch.items, &mut branch.riders, branch.path, alight);
+        }
         let Some(best) = may_cut.then(|| self.search.run(&branch.items, branch.path, removable)).flatten()
         else {
-            return branch.riders.iter().for_each(|rider| self.alight(rider));
+            let (outsiders, members) = branch.riders.split_at(branch.outsiders());
+            cast(self.ballot, &self.search.criterion, &self.search.total, outsiders, self.votes);
+            return members.iter().for_each(|rider| self.alight(rider));
         };
-        if removable == 0 && self.budget.is_none() {
+        if is_plain {
             let riders = std::mem::take(&mut branch.riders);
             return self.follow(&branch, best, riders);
         }
@@ -129,7 +142,7 @@ impl<'a, 'b, C: Criterion> Descent<'a, 'b, C> {
 
     /// Each rider's cut on the shortlist, and its gain.
     fn choose_cuts(&mut self, branch: &Branch, best: usize) -> Vec<Won> {
-        let outsiders = branch.riders.partition_point(|rider| rider.own.weight == 0);
+        let outsiders = branch.outsiders();
         self.owns.clear();
         self.owns.extend(branch.riders[outsiders..].iter().map(|rider| rider.own));
         let mut won = std::mem::take(&mut self.won);
@@ -165,11 +178,12 @@ impl<'a, 'b, C: Criterion> Descent<'a, 'b, C> {
         let landmarks = [edges.below, edges.above, MISSING];
         let mut is_sole = [None; 3];
         let mut sides = [Vec::with_capacity(riders.len()), Vec::with_capacity(riders.len())];
+        let gap = edges.above.wrapping_sub(edges.below) as u32;
         for rider in riders {
             let rank = ranked.rank(rider.own.position);
             let mut left = cut.sends_left(rank);
             // Only a rank that is missing, or next to the cut, needs the rule itself.
-            if !ranked.categorical && (rank == MISSING) | (edges.below..=edges.above).contains(&rank) {
+            if !ranked.categorical && (rank == MISSING) | ((rank - edges.below) as u32 <= gap) {
                 let sends_left =
                     |edges| cut.rule(ranked, edges, left_is_heavier).sends_left(ranked.values[rank as usize]);
                 left = sends_left(edges);
@@ -209,12 +223,25 @@ impl<'a, 'b, C: Criterion> Descent<'a, 'b, C> {
             self.search.criterion.add(&mut self.rest, -i64::from(rider.own.weight), rider.own.label);
             total = &self.rest;
         }
-        let votes = &mut self.votes[rider.seat as usize * self.ballot.width()..];
-        self.ballot.vote(&self.search.criterion, total, |part, amount| votes[part] += amount);
+        cast(self.ballot, &self.search.criterion, total, &[*rider], self.votes);
     }
 }
 
+/// Adds to the `votes` of each of `riders` that of a leaf with the sums `total`.
+#[inline]
+fn cast(ballot: &Ballot, criterion: &impl Criterion, total: &[i64], riders: &[Rider], votes: &mut [i64]) {
+    let width = ballot.width();
+    ballot.vote(criterion, total, |part, amount| {
+        riders.iter().for_each(|rider| votes[rider.seat as usize * width + part] += amount);
+    });
+}
+
 impl Branch {
+    /// How many riders are not in the node.
+    fn outsiders(&self) -> usize {
+        self.riders.partition_point(|rider| rider.own.weight == 0)
+    }
+
     fn alone(&self, rider: Rider) -> Self {
         Self { items: self.items.clone(), riders: vec![rider], path: self.path, beside: self.beside.clone() }
     }

@@ -1,6 +1,6 @@
 //! Fitted trees: predicting with them, and reading one as rules.
 
-use foldwise_core::table::number::spell;
+use foldwise_core::table::number::spell_briefly;
 use foldwise_core::{Feature, Predictions, Result, Row, Target, Text, text};
 use serde::{Deserialize, Serialize};
 
@@ -84,18 +84,13 @@ impl Trees {
         vote.iter().for_each(|&(part, amount)| votes[part as usize] = amount);
         let predicted = self.ballot.count(&votes);
         let Target::Classes(classes) = target else {
-            let mean = short(predicted.values[0]);
+            let mean = spell_briefly(predicted.values[0]);
             return text!(" → {mean} (n = {rows})", " → {mean}（n = {rows}）");
         };
         let class = predicted.values[0] as usize;
         let (name, share) = (&classes.names[class], 100.0 * predicted.scores[class]);
         text!(" → {name} ({share:.0}%, n = {rows})", " → {name}（{share:.0}%，n = {rows}）")
     }
-}
-
-/// `number` without the digits that are only rounding.
-fn short(number: f64) -> String {
-    spell(format!("{number:.9e}").parse().unwrap_or(number)).to_string()
 }
 
 fn condition_of(feature: &Feature, rule: Rule, left: bool) -> Text {
@@ -113,7 +108,7 @@ fn condition_of(feature: &Feature, rule: Rule, left: bool) -> Text {
             missing(missing_left == left)
         }
         (Rule::AtMost { threshold, missing_left }, _) => {
-            let comparison = format!("{name} {} {}", if left { "≤" } else { ">" }, short(threshold));
+            let comparison = format!("{name} {} {}", if left { "≤" } else { ">" }, spell_briefly(threshold));
             if missing_left == left && feature.values.iter().any(|cell| cell.is_nan()) {
                 text!("{comparison} or missing", "{comparison} 或缺失")
             } else {

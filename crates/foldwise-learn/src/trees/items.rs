@@ -10,7 +10,7 @@ use super::ranks::Rank;
 const SPARE: usize = 16;
 
 /// A row as a tree sees it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Item {
     /// Its place among the ranked rows.
     pub position: u32,
@@ -99,6 +99,8 @@ pub struct Labelled {
     pub runs: Vec<(usize, usize, i64)>,
     /// In a regression, each item's label.
     pub numbers: Vec<i64>,
+    /// The lowest and the highest label.
+    pub range: (i64, i64),
 }
 
 impl Labelled {
@@ -108,9 +110,15 @@ impl Labelled {
         let (positions, weights) = (items.positions(), items.weights());
         let label = |position: &i32| labels[*position as usize];
         self.runs.clear();
-        self.numbers.clear();
         if class_ends.is_empty() {
-            return self.numbers.extend(positions.iter().map(label));
+            self.numbers.resize(positions.len(), 0);
+            let (mut lowest, mut highest) = (i64::MAX, i64::MIN);
+            for (number, position) in self.numbers.iter_mut().zip(positions) {
+                *number = label(position);
+                (lowest, highest) = (lowest.min(*number), highest.max(*number));
+            }
+            self.range = (lowest, highest);
+            return;
         }
         let mut first = 0;
         while let Some(position) = positions.get(first) {
@@ -119,6 +127,7 @@ impl Labelled {
             self.runs.push((class, rows, weight.into()));
             first += rows;
         }
+        self.range = (positions.first().map_or(0, label), positions.last().map_or(0, label));
     }
 }
 

@@ -9,6 +9,7 @@ mod bins;
 mod criterion;
 mod cut;
 mod descent;
+mod draws;
 mod fitted;
 mod forest;
 mod grove;
@@ -20,6 +21,7 @@ mod screen;
 mod search;
 mod shortlist;
 mod tree;
+mod twig;
 mod votes;
 
 use foldwise_core::{Result, Spec, Task, Text, text};

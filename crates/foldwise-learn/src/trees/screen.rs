@@ -60,7 +60,7 @@ impl Screen {
         if !labelled.numbers.is_empty() {
             unit = 1 << (30 - weight.ilog2()).min(20);
             coarseness = (weight as f32 / unit as f32).sqrt();
-            self.split_numbers(items.weights(), &labelled.numbers, weight, unit);
+            self.split_numbers(items.weights(), labelled, weight, unit);
         }
         (self.total, self.firm_side) = (weight as i32 * unit, firm_side.min(weight) as i32 * unit);
         self.margin = coarseness + 1e-6 * weight as f32 * (unit as f32).sqrt() + 1e-4;
@@ -68,17 +68,13 @@ impl Screen {
     }
 
     /// Shares out `unit` for each unit of weight between two channels, by where a number lies.
-    fn split_numbers(&mut self, weights: &[i32], numbers: &[i64], weight: i64, unit: i32) {
-        let (lowest, highest) = numbers
-            .iter()
-            .fold((i64::MAX, i64::MIN), |(low, high), &label| (low.min(label), high.max(label)));
+    fn split_numbers(&mut self, weights: &[i32], labelled: &Labelled, weight: i64, unit: i32) {
+        /// Adding this leaves a number's nearest whole one in the low bits.
+        const ROUNDER: f64 = (1_u64 << 52) as f64;
+        let Labelled { numbers, range: (lowest, highest), .. } = labelled;
         let (per_label, rows) = (f64::from(unit) / (highest - lowest) as f64, numbers.len());
-        self.amounts.extend(
-            numbers
-                .iter()
-                .zip(weights)
-                .map(|(label, weight)| weight * ((label - lowest) as f64 * per_label + 0.5) as i32),
-        );
+        let share_of = |label: i64| ((label - lowest) as f64 * per_label + ROUNDER).to_bits() as i32;
+        self.amounts.extend(numbers.iter().zip(weights).map(|(&label, weight)| weight * share_of(label)));
         let share = f64::from(self.amounts.iter().sum::<i32>()) / (weight as f64 * f64::from(unit));
         self.amounts.extend_from_within(..);
         self.amounts[rows..]

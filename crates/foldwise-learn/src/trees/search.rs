@@ -1,10 +1,11 @@
 //! The exact search for a node's best cuts: draw features, screen them, and score what is left.
 
-use foldwise_core::hash::{below, mix};
+use foldwise_core::hash::mix;
 
 use super::bins::{Bins, add_up_to};
 use super::criterion::Criterion;
 use super::cut::Cut;
+use super::draws::Draws;
 use super::items::{Items, Labelled};
 use super::ranks::{Gathered, MISSING, Ranked};
 use super::screen::{Screen, Stretch};
@@ -36,7 +37,7 @@ impl Path {
 pub struct Search<'a, C> {
     pub ranked: &'a [Ranked],
     /// The label of each position.
-    labels: &'a [i64],
+    pub labels: &'a [i64],
     class_ends: &'a [i32],
     labelled: Labelled,
     pub limits: Limits,
@@ -45,8 +46,7 @@ pub struct Search<'a, C> {
     pub total: Vec<i64>,
     pub shortlist: Shortlist,
     pub gathered: Gathered,
-    order: Vec<u32>,
-    swaps: Vec<usize>,
+    pub draws: Draws,
     screen: Screen,
     stretches: Vec<Stretch>,
     bins: Bins,
@@ -71,8 +71,7 @@ impl<'a, C: Criterion> Search<'a, C> {
             total: Vec::new(),
             shortlist: Shortlist::default(),
             gathered: Gathered::default(),
-            order: (0..ranked.len() as u32).collect(),
-            swaps: Vec::new(),
+            draws: Draws::new(ranked.len(), limits.draws),
             screen: Screen::default(),
             stretches: Vec::new(),
             bins: Bins::default(),
@@ -101,14 +100,9 @@ impl<'a, C: Criterion> Search<'a, C> {
             (self.criterion.weight(&self.total), &self.shortlist);
         let load = |scale: f64| self.screen.load(items, &self.labelled, weight, *anchor_leaf, slack / scale);
         let is_screened = self.criterion.gini_scale().map(load).is_some();
-        let features = self.order.len();
-        for draw in 0..features {
-            if self.limits.draws < features {
-                let drawn = draw + below(mix(path.hash, 2 + draw as u64), features - draw);
-                self.order.swap(draw, drawn);
-                self.swaps.push(drawn);
-            }
-            let (feature, ranked) = (self.order[draw], &self.ranked[self.order[draw] as usize]);
+        for draw in 0..self.ranked.len() {
+            let feature = self.draws.feature(path, draw);
+            let ranked = &self.ranked[feature as usize];
             if is_screened && !ranked.categorical {
                 self.screen.sweep(feature, draw as u32, self.gathered.ranks(items, feature, ranked), items);
             } else {
@@ -123,9 +117,6 @@ impl<'a, C: Criterion> Search<'a, C> {
                     break;
                 }
             }
-        }
-        while let Some(drawn) = self.swaps.pop() {
-            self.order.swap(self.swaps.len(), drawn);
         }
         if removable > 0 {
             self.shortlist.sort();

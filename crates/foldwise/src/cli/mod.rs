@@ -16,9 +16,11 @@ mod split;
 mod usage;
 
 use std::ffi::OsString;
+use std::process::ExitCode;
 
 use clap::{ArgAction, Parser, Subcommand};
 use foldwise_core::{ErrorKind, Lang, Result, data_error};
+use rayon::ThreadPoolBuilder;
 
 use console::Console;
 pub use language::of_locale as language_of_locale;
@@ -92,24 +94,29 @@ impl Command {
 ///
 /// The status is 0 when done, 1 for bad data or a failed run, 2 for bad usage and 130 after Ctrl-C.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
-    let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
+    // A pool of our own, because the global one would not survive a fork of the Python process.
+    run_on(ThreadPoolBuilder::new(), args.into_iter().map(Into::into).collect())
+}
+
+/// Runs the command as the whole process, whose main thread then works in the pool for good.
+pub fn main() -> ExitCode {
+    run_on(ThreadPoolBuilder::new().use_current_thread(), std::env::args_os().collect()).into()
+}
+
+fn run_on(pool: ThreadPoolBuilder, args: Vec<OsString>) -> u8 {
     let lang = language::choose(&args);
     let arguments = match Arguments::try_parse_from(&args) {
         Ok(arguments) => arguments,
         Err(error) => return usage::explain(&error, lang),
     };
     let console = Console::new(arguments.lang.unwrap_or(lang), &args);
-    let Err(error) = on_threads(arguments.threads, || arguments.command.run(&console)) else { return 0 };
+    let pool = pool.num_threads(arguments.threads.map_or(0, usize::from)).build();
+    let pool = pool.map_err(|cause| data_error!("cannot start threads: {cause}", "无法启动线程：{cause}"));
+    let Err(error) = pool.and_then(|pool| pool.install(|| arguments.command.run(&console))) else { return 0 };
     console.complain(&error.message);
     match error.kind {
         ErrorKind::Data => 1,
         ErrorKind::Usage => 2,
         ErrorKind::Interrupted => INTERRUPTED,
     }
-}
-
-/// A pool of our own, because the global one would not survive a fork of the Python process.
-fn on_threads(threads: Option<u16>, work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build();
-    pool.map_err(|cause| data_error!("cannot start threads: {cause}", "无法启动线程：{cause}"))?.install(work)
 }

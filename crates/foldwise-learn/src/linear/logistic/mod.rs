@@ -5,19 +5,25 @@
 //! product. They work in the whole table's columns, where a split's own scaling is only a different
 //! penalty on each weight, and its own fills a weight on the marks of filled cells.
 
+mod descent;
+mod hessian;
+mod loss;
+mod minimum;
+
 use foldwise_core::learner::each_split;
 use foldwise_core::{Predictions, Result, Spec, Task, Text, text};
 
 use super::basis::{Basis, Frame, describe_degree, parse_degree};
-use super::log_loss::{Loss, Problem};
 use super::weights::Weights;
 use crate::Settings;
 use crate::description::Description;
 use crate::method::{Cost, Fitted, Job, Method, Size, Training, needs_classes};
 use crate::preprocess::{Encoder, Encoders, Preprocessing};
+use loss::{Loss, Problem};
+use minimum::{Start, TOLERANCE, minimise};
 
-/// How many outputs, over all the splits of a batch, share one product.
-const OUTPUTS: usize = 32;
+/// How many splits share one product: of many, and of a few, which must also be shared among threads.
+const BATCH: (usize, usize) = (24, 5);
 
 #[derive(Clone)]
 pub struct Logistic {
@@ -47,7 +53,7 @@ impl Method for Logistic {
         )?);
         let loss = Loss::new(&frame, training, self.c);
         let problem = Problem::whole(&frame);
-        let (weights, _) = loss.minimise(&problem, training)?;
+        let weights = minimise(&loss, &problem, TOLERANCE, training.watch)?;
         Ok(loss.model(&weights, &problem, frame.basis))
     }
 
@@ -58,15 +64,15 @@ impl Method for Logistic {
         let encoders = Encoders::new(job, self.preprocessing);
         let frame = Frame::new(&encoders.whole, job.whole.features);
         let loss = Loss::new(&frame, &job.whole, self.c);
-        let start = loss.minimise(&Problem::whole(&frame), &job.whole)?;
+        let start = Start::new(&loss, Problem::whole(&frame), job.plan.len(), job.whole.watch)?;
         // Batches are cut by split number alone, so that no result depends on who asks for which.
-        let size = if job.plan.is_leave_one_out() { OUTPUTS.div_ceil(loss.outputs.max(1)) } else { 1 };
+        let size = if job.plan.len() > 10 * BATCH.0 { BATCH.0 } else { BATCH.1 };
         let batch = |batch: usize| {
             let splits = batch * size..job.plan.len().min((batch + 1) * size);
             let prepared: Vec<_> =
                 splits.clone().map(|split| loss.problem_of(job, &encoders, &frame, split)).collect();
             let problems: Vec<&Problem> = prepared.iter().flatten().map(|(problem, _)| problem).collect();
-            let mut solved = loss.minimise_together(&problems, &start).into_iter();
+            let mut solved = start.minimise(&problems, job.whole.watch)?.into_iter();
             let mut predict = |(split, prepared): (usize, &Option<(Problem, Encoder)>)| {
                 let solution = prepared.as_ref().and_then(|prepared| Some((prepared, solved.next()??)));
                 job.splits.contains(&split).then(|| match solution {

@@ -1,0 +1,141 @@
+//! Minimising a smooth convex function from its gradients alone: L-BFGS (Nocedal, 1980).
+//!
+//! The caller computes each gradient, so it can compute those of many searches in one product.
+//! With the exact Hessian as the preconditioner, and the memory cleared, a step is Newton's.
+
+use std::collections::VecDeque;
+
+use foldwise_numeric::matrix::{Cholesky, Matrix, dot};
+
+const MEMORY: usize = 30;
+
+/// A step stands if the slope along it has not turned upward by more than this share.
+const OVERSHOOT: f64 = 0.2;
+
+/// A step is taken to shrink that square at least a tenth as much as the step before it did.
+const CAUTION: f64 = 10.0;
+
+/// An estimate of the function's curvature.
+pub enum Preconditioner {
+    Hessian(Cholesky),
+    /// Repeats along the weights, and is known only up to a factor.
+    Diagonal(Vec<f64>),
+}
+
+pub struct Descent {
+    /// Where the next gradient is wanted, and in the end the minimum.
+    pub point: Vec<f64>,
+    /// About the square of its distance from the minimum, measured in standard errors of the weights.
+    pub remaining: f64,
+    /// The point from which the present step is taken, and its gradient.
+    base: Option<(Vec<f64>, Vec<f64>)>,
+    /// Twice the fall that the present step promised.
+    promise: f64,
+    memory: VecDeque<Lesson>,
+}
+
+/// An earlier step, with the change of the gradient that it caused.
+struct Lesson {
+    step: Vec<f64>,
+    change: Vec<f64>,
+    curvature: f64,
+}
+
+fn add(sum: &mut [f64], factor: f64, more: &[f64]) {
+    sum.iter_mut().zip(more).for_each(|(sum, more)| *sum += factor * more);
+}
+
+fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
+    a.iter().zip(b).map(|(a, b)| a - b).collect()
+}
+
+impl Preconditioner {
+    /// Steps each of `descents` from the point that it has just accepted.
+    pub fn step(&self, descents: &mut [&mut Descent]) {
+        let mut directions =
+            Matrix::zeros(descents.first().map_or(0, |first| first.point.len()), descents.len());
+        let unwind =
+            |(place, descent): (usize, &&mut Descent)| descent.unwind(directions.col_as_slice_mut(place));
+        let shares: Vec<Vec<f64>> = descents.iter().enumerate().map(unwind).collect();
+        match self {
+            Self::Hessian(_) if descents.is_empty() => {}
+            Self::Hessian(cholesky) => cholesky.solve(directions.as_mut()),
+            Self::Diagonal(diagonal) => {
+                for (place, descent) in descents.iter().enumerate() {
+                    descent.divide(directions.col_as_slice_mut(place), diagonal);
+                }
+            }
+        }
+        for (place, (descent, shares)) in descents.iter_mut().zip(shares).enumerate() {
+            descent.advance(directions.col_as_slice_mut(place), shares);
+        }
+    }
+}
+
+impl Descent {
+    pub fn new(point: Vec<f64>) -> Self {
+        Self { point, remaining: f64::INFINITY, base: None, promise: 0.0, memory: VecDeque::new() }
+    }
+
+    /// Takes the `gradient` at the point. Returns false, and moves the point back, if it overshot.
+    pub fn accept(&mut self, gradient: Vec<f64>) -> bool {
+        if let Some((base, base_gradient)) = &self.base {
+            let step = difference(&self.point, base);
+            let (before, after) = (dot(base_gradient, &step), dot(&gradient, &step));
+            if after > -OVERSHOOT * before || after.is_nan() {
+                self.point.clone_from(base);
+                add(&mut self.point, (before / (before - after)).clamp(0.05, 0.9), &step);
+                self.promise = 0.0;
+                return false;
+            }
+            self.memory.truncate(MEMORY - 1);
+            if after > before {
+                let change = difference(&gradient, base_gradient);
+                self.memory.push_front(Lesson { step, change, curvature: after - before });
+            }
+        }
+        self.base = Some((self.point.clone(), gradient));
+        true
+    }
+
+    /// Must follow a change of preconditioner.
+    pub fn forget(&mut self) {
+        self.memory.clear();
+        self.promise = 0.0;
+    }
+
+    fn gradient(&self) -> &[f64] {
+        &self.base.as_ref().expect("a step follows an accepted gradient").1
+    }
+
+    /// The first of Nocedal's two loops: writes the gradient less what the memory explains of it.
+    fn unwind(&self, direction: &mut [f64]) -> Vec<f64> {
+        direction.copy_from_slice(self.gradient());
+        let take_out = |lesson: &Lesson| {
+            let share = dot(&lesson.step, direction) / lesson.curvature;
+            add(direction, -share, &lesson.change);
+            share
+        };
+        self.memory.iter().map(take_out).collect()
+    }
+
+    /// Divides `direction` by `diagonal`, scaled to the curvature that the last step met.
+    fn divide(&self, direction: &mut [f64], diagonal: &[f64]) {
+        let scale = self.memory.front().map_or(1.0, |Lesson { change, curvature, .. }| {
+            curvature
+                / change.iter().zip(diagonal.iter().cycle()).map(|(part, by)| part * part / by).sum::<f64>()
+        });
+        direction.iter_mut().zip(diagonal.iter().cycle()).for_each(|(part, by)| *part *= scale / by);
+    }
+
+    /// The second loop, and the step itself.
+    fn advance(&mut self, direction: &mut [f64], shares: Vec<f64>) {
+        for (lesson, share) in self.memory.iter().zip(shares).rev() {
+            add(direction, share - dot(&lesson.change, direction) / lesson.curvature, &lesson.step);
+        }
+        add(&mut self.point, -1.0, direction);
+        let promise = dot(self.gradient(), direction).abs();
+        self.remaining = promise * (CAUTION * promise / self.promise).min(1.0);
+        self.promise = promise;
+    }
+}
