@@ -90,6 +90,7 @@ REPRODUCED = [
     scaled(models.DecisionTreeClassifier()),
     models.DecisionTreeRegressor(max_leaf_nodes=8),
     models.RandomForestClassifier(10, random_state=3),
+    scaled(models.RandomForestClassifier(5, random_state=3)),
     models.RandomForestRegressor(5, random_state=np.random.RandomState(1)),
     scaled(models.LogisticRegression()),
     scaled(models.SVC()),
@@ -114,6 +115,27 @@ def test_the_imputer_is_fitted_inside_each_split(last, strategy):
     X, y = WINE if is_classifier(last) else DIABETES
     pipeline = make_pipeline(SimpleImputer(strategy=strategy), StandardScaler(), last)
     agree("cross_val_predict", pipeline, with_gaps(X), y, cv=10)
+
+
+@pytest.mark.parametrize("container", [np.asarray, np.asfortranarray, pd.DataFrame])
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [SimpleImputer(), models.DecisionTreeClassifier()],
+        [
+            SimpleImputer(strategy="median"),
+            StandardScaler(),
+            models.RandomForestClassifier(5, random_state=0),
+        ],
+        [MinMaxScaler(), models.RandomForestClassifier(5, random_state=0)],
+    ],
+    ids=str,
+)
+def test_trees_see_exactly_what_the_steps_before_them_give(steps, container):
+    X, y = container(with_gaps(WINE[0])), WINE[1]
+    run = agree("cross_val_predict", make_pipeline(*steps), X, y, cv=5, method="predict_proba", tolerance=0)
+    assert not run.handed_back
+    agree("cross_val_score", make_pipeline(*steps), X, y, cv=theirs.ShuffleSplit(3, random_state=0))
 
 
 @pytest.mark.parametrize(
@@ -232,7 +254,6 @@ class Contrary(GaussianNB):
         make_pipeline(RobustScaler(), SVC()),
         make_pipeline(StandardScaler(with_std=False), SVC()),
         make_pipeline(StandardScaler(), SimpleImputer(), SVC()),
-        scaled(models.RandomForestClassifier(5)),
     ],
     ids=str,
 )

@@ -20,8 +20,9 @@ _LEAST_SPREAD = 1e-12
 
 @dataclass(frozen=True)
 class Problem:
-    """Features as doubles, and the target as numbers or as indices into `classes`."""
+    """Features as `given` and as doubles, and the target as numbers or as indices into `classes`."""
 
+    given: Any
     X: Floats
     truth: NDArray[Any]
     classes: NDArray[Any] | None
@@ -37,7 +38,7 @@ def recognise(recipe: Recipe, X: Any, y: Any) -> Problem:
     _check_gaps(recipe, features)
     if not recipe.is_own or recipe.scale != "none":
         _check_spread(features)
-    return Problem(features, truth, classes)
+    return Problem(X, features, truth, classes)
 
 
 def _features(recipe: Recipe, X: Any) -> Floats:
@@ -74,8 +75,6 @@ def _check_gaps(recipe: Recipe, X: Floats) -> None:
     gaps = np.isnan(X)
     if not gaps.any():
         return
-    if recipe.learner._takes_missing and recipe.impute is not None:
-        raise Unsupported("the engine's trees place missing values themselves; they need no imputer")
     if not recipe.learner._takes_missing and recipe.impute is None:
         raise Unsupported("the data has missing values, and there is no imputer")
     if gaps.all(axis=0).any():

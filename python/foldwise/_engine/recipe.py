@@ -44,13 +44,14 @@ _IMMATERIAL = {
 
 @dataclass(frozen=True)
 class Recipe:
-    """A built-in learner and its preprocessing."""
+    """A built-in learner and its preprocessing, by name and as the pipeline's own `steps`."""
 
     learner: Learner
     spec: str
     is_own: bool
     scale: str
     impute: str | None
+    steps: tuple[Any, ...]
 
     @property
     def family(self) -> str:
@@ -61,7 +62,7 @@ class Recipe:
 def recognise(estimator: Any) -> Recipe:
     """The recipe that reproduces `estimator`. Classes must match exactly: a subclass may do anything."""
     *before, last = _steps(estimator)
-    is_own = type(last) in _OWN
+    is_own, steps = type(last) in _OWN, tuple(before)
     learner = clone(last) if is_own else _twin(last)
     impute = _strategy(before.pop(0)) if before and _kind(before[0]) == "SimpleImputer" else None
     scale = _scale(before.pop(0)) if before and _kind(before[0]) in _SCALES else "none"
@@ -70,13 +71,9 @@ def recognise(estimator: Any) -> Recipe:
             f"the engine does not reproduce {type(before[0]).__name__} at that place in a pipeline"
         )
     try:
-        recipe = Recipe(learner, learner._spec(), is_own, scale, impute)
+        recipe = Recipe(learner, learner._spec(), is_own, scale, impute, steps)
     except (TypeError, ValueError) as refusal:
         raise Unsupported(str(refusal)) from None
-    if recipe.family == "forest" and scale != "none":
-        raise Unsupported(
-            "a forest draws its rows by their values, which a scaler changes; it needs no scaler"
-        )
     if recipe.spec in ("ridge:alpha=0", "ridge:alpha=0.0") and not is_own:
         raise Unsupported("Ridge with alpha=0 depends on its solver")
     return recipe

@@ -1,10 +1,12 @@
 """Runs the engine on all the splits, and marks those that scikit-learn might decide otherwise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.base import clone
+from sklearn.utils import _safe_indexing
 
 from foldwise import _native
 from foldwise._engine import Unsupported
@@ -82,6 +84,8 @@ def run(recipe: Recipe, problem: Problem, folds: Folds, n_jobs: int | None) -> S
     in_doubt |= in_doubt.all() or fragile_splits(recipe, problem, folds)
     if in_doubt.all():
         raise Unsupported("every split lacks a class, or is too ill-conditioned for two solvers to agree")
+    if _needs_its_steps(recipe, problem):
+        return Shared(recipe, problem, folds, *_predict_after_steps(recipe, problem, folds, n_jobs), in_doubt)
     values, scores, is_close = _predict(recipe, problem, problem.X, folds, n_jobs)
     is_same_code = recipe.is_own and recipe.scale == "none" and recipe.impute is None
     if is_same_code and recipe.family != "svm":
@@ -120,6 +124,31 @@ def _predict(
     values, scores, is_close = (np.concatenate(part) for part in zip(*parts, strict=True))
     is_close = is_close if is_close.size else np.zeros(len(values), dtype=bool)
     return values[order], scores.reshape(len(values), -1)[order], is_close[order]
+
+
+def _needs_its_steps(recipe: Recipe, problem: Problem) -> bool:
+    """Whether the pipeline's steps change what a tree sees, in a way that the engine's own would not.
+
+    A forest draws each row by its values, to the last bit, and the engine's trees never fill a gap.
+    """
+    is_filled = recipe.learner._takes_missing and recipe.impute is not None and np.isnan(problem.X).any()
+    return bool(is_filled or (recipe.family == "forest" and recipe.scale != "none"))
+
+
+def _predict_after_steps(
+    recipe: Recipe, problem: Problem, folds: Folds, n_jobs: int | None
+) -> tuple[Floats, Floats]:
+    """Run the steps on each split. The engine then grows only the nodes that its test rows reach."""
+    bare, parts = replace(recipe, scale="none", impute=None), []
+    for train, test in map(folds.split, range(len(folds))):
+        trained, tested = _safe_indexing(problem.given, train), _safe_indexing(problem.given, test)
+        for step in map(clone, recipe.steps):
+            trained, tested = step.fit_transform(trained), step.transform(tested)
+        X, rows = np.vstack([trained, tested]), np.concatenate([train, test])
+        split = Folds(len(rows), np.arange(len(train), len(rows)), np.array([0, len(test)]), {})
+        parts.append(_predict(bare, replace(problem, truth=problem.truth[rows]), X, split, n_jobs))
+    values, scores, _ = (np.concatenate(part) for part in zip(*parts, strict=True))
+    return values, scores
 
 
 def _on_a_cut(recipe: Recipe, problem: Problem, folds: Folds, n_jobs: int | None) -> Flags:
