@@ -53,6 +53,21 @@ def write_workbooks() -> None:
     pd.DataFrame(ROWS, columns=NAMES).to_excel(FOLDER / "trial.ods", index=False)
 
 
+def write_merged_cells() -> None:
+    """Write the table under a header of two rows, with each ward and a note merged over their rows."""
+    book = openpyxl.Workbook()
+    sheet = book.active
+    for row in [["ward", "measured", None, "outcome"], [None, *NAMES[:2], None]]:
+        sheet.append(row)
+    for ward, row in zip(["east", None, "west", None] * 3, ROWS * 3, strict=True):
+        sheet.append([ward, *row])
+    sheet["F1"] = "a note"
+    wards = [f"A{top}:A{top + 1}" for top in range(1, 14, 2)]
+    for cells in [*wards, "B1:C1", "D1:D2", "F1:F14"]:
+        sheet.merge_cells(cells)
+    book.save(FOLDER / "merged.xlsx")
+
+
 def write_parquet() -> None:
     """Write the table with a pandas index, and one column of each awkward type."""
     pd.DataFrame(ROWS, columns=NAMES, index=[7, 3, 9, 4]).to_parquet(FOLDER / "indexed.parquet")
@@ -104,5 +119,6 @@ def write_matlab() -> None:
 
 if __name__ == "__main__":
     write_workbooks()
+    write_merged_cells()
     write_parquet()
     write_matlab()

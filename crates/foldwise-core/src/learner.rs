@@ -27,6 +27,11 @@ pub trait Learner: Send + Sync {
         false
     }
 
+    /// Whether its models can be written as [rules](Model::rules).
+    fn has_rules(&self) -> bool {
+        false
+    }
+
     /// Roughly how many seconds of one core `plan` takes, judged from sizes and never from a clock.
     fn cost(&self, task: &Task, plan: &Plan) -> f64 {
         1e-7 * (plan.len() * task.rows() * task.features.len()) as f64

@@ -25,6 +25,7 @@ pub mod task;
 pub mod text;
 pub mod verdict;
 pub mod watch;
+pub mod wording;
 
 pub use document::{Document, Evaluation};
 pub use error::{Error, ErrorKind, Result};

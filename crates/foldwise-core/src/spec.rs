@@ -19,6 +19,10 @@ impl FromStr for Spec {
     type Err = Error;
 
     fn from_str(typed: &str) -> Result<Self> {
+        // Typed with a Chinese keyboard throughout. A path after an ordinary colon keeps its characters.
+        if !typed.contains(':') && typed.contains('：') {
+            return typed.replace('：', ":").replace('，', ",").replace('＝', "=").parse();
+        }
         let (name, settings) = typed.split_once(':').unwrap_or((typed, ""));
         let mut keys: Vec<(String, String)> = Vec::new();
         for setting in settings.split(',').map(str::trim).filter(|setting| !setting.is_empty()) {

@@ -6,12 +6,15 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use foldwise_core::table::date::is_date;
-use foldwise_core::table::number::{Mark, is_missing_number, is_number, parse};
+use foldwise_core::table::number::{Mark, is_missing_number, is_number, parse, spell_briefly};
 use foldwise_core::table::{Decimal, cell_error, distinct_names, excerpt, limits, stand_in_name};
 use foldwise_core::{Result, Text, data_error, text, usage_error};
 
 /// The rows that a layout is told from.
 pub const SAMPLE_ROWS: usize = 100;
+
+/// The last rows of a sample that may be totals and notes.
+const MOST_FOOTERS: usize = 10;
 
 /// Where the table stands among the rows that are not blank.
 pub struct Layout {
@@ -25,8 +28,8 @@ pub struct Layout {
     pub notes: Vec<Text>,
     /// For each position in a row, whether it holds numbers or dates.
     is_numeric: Vec<bool>,
-    /// The values seen in the first column, none of which can be the label of a totals row.
-    first_cells: HashSet<String>,
+    /// The values seen in the first columns, none of which can be the label of a totals row.
+    words: HashSet<String>,
 }
 
 /// The first rows of a file, and what most of them look like.
@@ -64,7 +67,10 @@ fn tally<'a>(cells: impl Iterator<Item = &'a str>) -> (usize, usize) {
 }
 
 fn quote(row: &[String]) -> String {
-    excerpt(&row.iter().filter(|cell| !cell.is_empty()).take(20).cloned().collect::<Vec<_>>().join(" "))
+    let brief = |cell: &String| {
+        cell.parse().ok().filter(|_| cell.contains('.')).map_or_else(|| cell.clone(), spell_briefly)
+    };
+    excerpt(&row.iter().filter(|cell| !cell.is_empty()).take(20).map(brief).collect::<Vec<_>>().join(" "))
 }
 
 impl Layout {
@@ -102,8 +108,13 @@ impl Layout {
         if has_side_notes {
             notes.push(text!("Skipped the notes to the right of the table.", "已跳过表格右侧的备注。"));
         }
-        let first_cells =
-            data.iter().rev().skip(3).map(|row| cell(row, positions[0]).to_lowercase()).collect();
+        let firsts = positions
+            .iter()
+            .take(3)
+            .filter(|&&at| at == positions[0] || sample.is_numeric.get(at) != Some(&true));
+        let rows_of_data = || data.iter().rev().skip(MOST_FOOTERS.min(data.len() / 2));
+        let words =
+            firsts.flat_map(|&at| rows_of_data().map(move |row| cell(row, at).to_lowercase())).collect();
         let width = if header.is_some() { width } else { positions[positions.len() - 1] + 1 };
         Ok(Self {
             header_row,
@@ -113,7 +124,7 @@ impl Layout {
             width,
             notes,
             is_numeric: sample.is_numeric,
-            first_cells,
+            words,
         })
     }
 
@@ -134,18 +145,25 @@ impl Layout {
 
     /// Whether `row`, which has no data below it, is a note or a total. If so, that is noted.
     pub fn skip_footer(&mut self, row: &[String], above: &[String]) -> bool {
-        const TOTALS: [&str; 8] = ["total", "totals", "grand total", "sum", "合计", "总计", "汇总", "总和"];
-        const AVERAGES: [&str; 5] = ["mean", "average", "平均", "平均值", "均值"];
-        let label = cell(row, self.positions[0]).trim_end_matches([':', '：']).to_lowercase();
+        const TOTALS: &str = "total totals grandtotal subtotal sum 合计 总计 小计 汇总 总和 平均分 平均数 标准差 最高分 最低分 最大值 最小值 中位数";
+        // These may also be someone's name, or a category.
+        const SUMMARIES: &str = "mean average median sd std min max 平均 平均值 均值";
+        let first =
+            self.positions.iter().map(|&at| cell(row, at)).find(|cell| !cell.is_empty()).unwrap_or_default();
+        let label = first.trim_end_matches([':', '：']).to_lowercase();
         let is_category =
-            self.first_cells.contains(&label) || cell(above, self.positions[0]).to_lowercase() == label;
+            self.words.contains(&label) || above.iter().any(|cell| cell.to_lowercase() == label);
         if tally([label.as_str()].into_iter()).1 == 0 || is_category {
             return false;
         }
-        let among_numbers = self.is_numeric.get(self.positions[0]) == Some(&true);
-        let is_total =
-            TOTALS.contains(&label.as_str()) || (among_numbers && AVERAGES.contains(&label.as_str()));
-        let is_prose = among_numbers || label.contains([' ', ':', '：', '`']);
+        let is_first = !cell(row, self.positions[0]).is_empty();
+        let among_numbers = is_first && self.is_numeric.get(self.positions[0]) == Some(&true);
+        let word: String = label.split_whitespace().collect();
+        let is_among = |words: &str| words.split(' ').any(|known| known == word);
+        let has_gaps = filled(row) < self.names.len();
+        let is_total = (is_among(TOTALS) && (is_first || has_gaps))
+            || (is_among(SUMMARIES) && (among_numbers || (has_gaps && !word.is_ascii())));
+        let is_prose = among_numbers || (is_first && label.contains([' ', ':', '：', '`']));
         let is_short = filled(row) == 1
             || (row.len() != self.width && tally(row.iter().map(String::as_str)).0 == 0 && among_numbers);
         let is_footer = self.names.len() > 1 && (is_total || (is_prose && is_short));
@@ -190,10 +208,12 @@ impl<'a> Sample<'a> {
         let rows = self.rows;
         let solid = rows.iter().position(|row| self.is_solid(row)).unwrap_or(0);
         let may_name = |row: &usize| self.is_broad(&rows[*row]) && !self.is_data(*row);
-        let fullest = (0..solid)
-            .filter(may_name)
-            .rev()
-            .max_by_key(|row| (Reverse(rows[*row].len().abs_diff(self.width).min(2)), filled(&rows[*row])));
+        let has_data = |at: &usize| self.body.iter().any(|row| !cell(row, *at).is_empty());
+        let fullest = (0..solid).filter(may_name).rev().max_by_key(|&row| {
+            let row = &rows[row];
+            let named = (0..row.len()).filter(|&at| !row[at].is_empty()).filter(has_data).count();
+            (Reverse(row.len().abs_diff(self.width).min(2)), named, filled(row))
+        });
         let header = match has_header {
             Some(false) => None,
             Some(true) => fullest.or(Some(solid)),

@@ -2,7 +2,9 @@
 
 use std::io::Cursor;
 
-use calamine::{Data, Range, Reader, SheetType, SheetVisible, Sheets, open_workbook_auto_from_rs};
+use calamine::{
+    Data, Dimensions, Range, Reader, SheetType, SheetVisible, Sheets, open_workbook_auto_from_rs,
+};
 use foldwise_core::table::{Column, Origin, find_column, listing};
 use foldwise_core::{Result, data_error, text, usage_error};
 
@@ -25,10 +27,12 @@ pub fn read(bytes: &[u8], options: &ReadOptions, origin: &mut Origin) -> Result<
             )
         })?;
         origin.format = Some(format_name(&workbook).into());
-        match &options.sheet {
+        let (name, mut sheet) = match &options.sheet {
             Some(wanted) => named_sheet(&mut workbook, wanted),
             None => likely_sheet(&mut workbook, origin),
-        }
+        }?;
+        fill_merged(&mut workbook, &name, &mut sheet);
+        Ok((name, sheet))
     })?;
     origin.sheet = Some(name);
     read_grid(sheet.rows(), options, &mut origin.notes)
@@ -58,6 +62,26 @@ fn format_name(workbook: &Workbook) -> &'static str {
 fn load(workbook: &mut Workbook, name: &str) -> Result<(String, Range<Data>)> {
     let sheet = workbook.worksheet_range(name).map_err(|cause| damaged(format_name(workbook), cause))?;
     Ok((name.to_owned(), sheet))
+}
+
+/// Gives every row under a cell that is merged down one column the value that the sheet shows there.
+fn fill_merged(workbook: &mut Workbook, name: &str, sheet: &mut Range<Data>) {
+    /// A taller cell with nothing above it is a note beside the table.
+    const MOST_HEADER_ROWS: u32 = 3;
+    let merged = match workbook {
+        Sheets::Xls(book) => book.merge_cells_by_sheet_name(name).ok(),
+        Sheets::Xlsx(book) => book.merge_cells_by_sheet_name(name).ok(),
+        Sheets::Xlsb(book) => book.merge_cells_by_sheet_name(name).ok(),
+        Sheets::Ods(_) => None,
+    };
+    let last_row = sheet.end().map_or(0, |(row, _)| row);
+    for Dimensions { start: (top, column), end } in merged.into_iter().flatten() {
+        let filled = |row| sheet.get_value((row, column)).filter(|cell| !is_empty(cell));
+        let is_in_table = end.0 - top < MOST_HEADER_ROWS || (0..top).rev().any(|row| filled(row).is_some());
+        if let Some(value) = filled(top).filter(|_| end.1 == column && is_in_table).cloned() {
+            (top + 1..=end.0.min(last_row)).for_each(|row| sheet.set_value((row, column), value.clone()));
+        }
+    }
 }
 
 fn named_sheet(workbook: &mut Workbook, wanted: &str) -> Result<(String, Range<Data>)> {

@@ -19,6 +19,9 @@ pub trait Method: Clone + Send + Sync + 'static {
     /// Whether the model looks at the features, so that selection and balancing mean something.
     const USES_FEATURES: bool = true;
 
+    /// Whether its fitted models give [`Fitted::rules`].
+    const HAS_RULES: bool = false;
+
     /// Takes this model's keys from `spec`.
     fn parse(spec: &mut Spec, task: &Task, settings: &Settings) -> Result<Self>;
 

@@ -40,8 +40,6 @@ struct Evaluation {
 fn compare(source: Source, options: &Bound<'_, PyAny>, dispatch: Option<Py<PyAny>>) -> PyResult<Evaluation> {
     let (session, reading) = (options.extract::<SessionOptions>()?.session()?, options.extract()?);
     let (asked, settings): (Request, ModelOptions) = (options.extract()?, options.extract()?);
-    let inputs =
-        [Some(&source), asked.test.as_ref()].into_iter().flatten().filter_map(Source::path).collect();
     session.run(options.py(), |caller| {
         let (data, test) = data::open(source, asked.test, reading)?;
         let usual = CompareOptions::default();
@@ -59,7 +57,11 @@ fn compare(source: Source, options: &Bound<'_, PyAny>, dispatch: Option<Py<PyAny
             watch: caller.watch.clone(),
             ..usual
         };
-        Ok(Evaluation { evaluation: foldwise::compare(&data, &options)?, session, inputs })
+        Ok(Evaluation {
+            evaluation: foldwise::compare(&data, &options)?,
+            session,
+            inputs: options.inputs(&data),
+        })
     })
 }
 

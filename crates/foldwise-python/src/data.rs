@@ -40,11 +40,8 @@ impl Cells {
 }
 
 impl Source {
-    pub fn path(&self) -> Option<PathBuf> {
-        match self {
-            Self::Path(path) => Some(path.clone()),
-            Self::Columns(_) => None,
-        }
+    fn is_file(&self) -> bool {
+        matches!(self, Self::Path(_))
     }
 
     fn input(self) -> Result<Input> {
@@ -62,9 +59,9 @@ impl Source {
 pub fn open(source: Source, test: Option<Source>, options: DataOptions) -> Result<(Data, Option<Data>)> {
     let (read, roles) = options.resolve()?;
     // With one file and one table in memory, the reading options are about the file.
-    let has_file = source.path().or(test.as_ref().and_then(Source::path)).is_some();
+    let has_file = source.is_file() || test.as_ref().is_some_and(Source::is_file);
     let data = |source: Source| {
-        let read = if has_file && source.path().is_none() { ReadOptions::default() } else { read.clone() };
+        let read = if has_file && !source.is_file() { ReadOptions::default() } else { read.clone() };
         Ok(Data { input: source.input()?, read, roles: roles.clone() })
     };
     Ok((data(source)?, test.map(data).transpose()?))

@@ -97,7 +97,7 @@ fn fit(
 ) -> PyResult<Model> {
     let task = problem.task()?;
     Session::with_threads(threads).run(py, |caller| {
-        let rows: Vec<Row> = (0..task.rows() as Row).collect();
+        let rows = task.every_row();
         foldwise_learn::build(spec, &task, &options.settings()?)?.fit(&task, &rows, &caller.watch).map(Model)
     })
 }

@@ -1,6 +1,6 @@
 //! Terminal output, HTML reports and figures for foldwise.
 //!
-//! Everything here turns a result document into text or bytes, and opens no file.
+//! Everything here turns a result document into text or bytes. Only PNG figures read files: the fonts.
 
 mod chart;
 pub mod export;

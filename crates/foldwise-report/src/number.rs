@@ -1,12 +1,9 @@
 //! Numbers as people read them.
 
+pub use foldwise_core::wording::percent;
+
 /// What stands in a table for a value that is undefined.
 pub const UNDEFINED: &str = "-";
-
-/// A share from 0 to 1 as a percentage with one decimal.
-pub fn percent(share: f64) -> String {
-    format!("{:.1}%", 100.0 * share)
-}
 
 /// A value of the user's data, in up to six significant digits and with no trailing zeros.
 pub fn short(value: f64) -> String {

@@ -1,8 +1,9 @@
 //! Names and sentences that the terminal, the page and the exports share.
 
-use foldwise_core::document::{Document, Leak, SchemeSummary};
+use foldwise_core::document::{BASELINE, Document, Leak, SchemeSummary};
 use foldwise_core::table::{excerpt, listing};
 use foldwise_core::task::DataSummary;
+pub use foldwise_core::wording::{joined, paragraph};
 use foldwise_core::{Finding, Metric, Spec, Text, text};
 
 use crate::plain::shorten;
@@ -19,11 +20,13 @@ pub enum Names<'a> {
 impl Names<'_> {
     /// The methods give each model's settings, so a name has them only to tell two models apart.
     pub fn model(self, model: &str) -> Text {
-        let (family, keys) = model.split_once(':').unwrap_or((model, ""));
-        let (Self::Formal(document), Some(name)) = (self, textbook_model(family)) else {
+        let Self::Formal(document) = self else { return Text::verbatim(model) };
+        let summary = document.models.iter().find(|summary| summary.model == model);
+        let Some(name) = summary.and_then(|summary| summary.title.clone()) else {
             return Text::verbatim(model);
         };
-        let alike = document.models.iter().filter(|other| other.model.split(':').next() == Some(family));
+        let keys = model.split_once(':').map_or("", |(_, keys)| keys);
+        let alike = document.models.iter().filter(|other| other.title.as_ref() == Some(&name));
         if alike.count() > 1 && !keys.is_empty() {
             let keys = keys.replace(',', ", ");
             text!("{name} ({keys})", "{name}（{keys}）", name = name)
@@ -42,23 +45,6 @@ impl Names<'_> {
         let alike = document.schemes.iter().filter(|scheme| name_of(scheme) == name).count();
         name.filter(|_| alike == 1).unwrap_or_else(|| Text::verbatim(cv))
     }
-}
-
-fn textbook_model(name: &str) -> Option<Text> {
-    Some(match name {
-        "tree" => text!("Decision tree", "决策树"),
-        "knn" => text!("kNN", "K 近邻"),
-        "nb" => text!("Naive Bayes", "朴素贝叶斯"),
-        "svm" => text!("SVM", "支持向量机"),
-        "forest" => text!("Random forest", "随机森林"),
-        "logistic" => text!("Logistic regression", "逻辑回归"),
-        "lda" => text!("LDA", "线性判别分析"),
-        "qda" => text!("QDA", "二次判别分析"),
-        "linear" => text!("Linear regression", "线性回归"),
-        "ridge" => text!("Ridge regression", "岭回归"),
-        "baseline" => text!("Baseline", "基线"),
-        _ => return None,
-    })
 }
 
 fn textbook_scheme(scheme: &SchemeSummary, grouped: bool) -> Option<Text> {
@@ -92,17 +78,6 @@ pub fn metric_title(metric: &str) -> Text {
         first.make_ascii_uppercase();
     }
     name
-}
-
-/// Sentences one after another, as a paragraph.
-pub fn paragraph(sentences: impl IntoIterator<Item = Text>) -> Text {
-    joined(sentences, " ", "")
-}
-
-/// `parts` with each language's own separator between them.
-pub fn joined(parts: impl IntoIterator<Item = Text>, english: &str, chinese: &str) -> Text {
-    let (en, zh): (Vec<_>, Vec<_>) = parts.into_iter().map(|part| (part.en, part.zh)).unzip();
-    Text { en: en.join(english), zh: zh.join(chinese) }
 }
 
 /// What was read, in a few sentences: the size, the target, and what was left out.
@@ -183,11 +158,11 @@ pub fn finding_code(finding: &Finding) -> String {
     code.as_str().unwrap_or_default().to_owned()
 }
 
-/// That preprocessing saw no test row, which cannot be said of predictions made elsewhere.
+/// That preprocessing saw no test row, which can be said of built-in models only.
 pub fn preprocessing(document: &Document) -> Option<Text> {
-    let fitted_here = document.results.iter().any(|scores| scores.seconds > 0.0);
-    let has_trees =
-        document.models.iter().any(|model| matches!(model.model.split(':').next(), Some("tree" | "forest")));
+    let families = || document.models.iter().filter_map(|model| model.family.as_deref());
+    let fitted_here = families().any(|family| family != BASELINE);
+    let has_trees = families().any(|family| matches!(family, "tree" | "forest"));
     fitted_here.then(|| match has_trees {
         true => text!(
             "Preprocessing was fitted on each split's training rows; trees and forests need no scaling or filling.",

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldwise_core::task::{DataSummary, Prepared, Role, Roles, prepare, prepare_split};
-use foldwise_core::{Finding, Result, Table, Task, usage_error};
+use foldwise_core::audit::{self, Subject, Suspect};
+use foldwise_core::task::{DataSummary, Prepared, Role, Roles, prepare, prepare_split, prepare_test};
+use foldwise_core::{Finding, Result, Table, Target, Task, text, usage_error};
 use foldwise_io::{ReadOptions, Source};
 
 /// Where a table comes from.
@@ -97,14 +98,18 @@ impl Data {
 
     /// Reads the table and makes the task.
     pub fn load(&self) -> Result<Loaded> {
-        let table = self.table()?;
+        self.load_from(self.table()?)
+    }
+
+    /// Makes the task from the `table` that was read.
+    pub(crate) fn load_from(&self, table: Arc<Table>) -> Result<Loaded> {
         prepare(&table, &self.roles).map(|prepared| Loaded::new(table, prepared))
     }
 
     /// Reads only what splitting needs: the target, group and time.
     ///
     /// The task has no features. The source, which a table in memory lacks, can copy the rows as they were.
-    pub fn load_for_split(&self) -> Result<(Loaded, Option<Source>)> {
+    pub(crate) fn load_for_split(&self) -> Result<(Loaded, Option<Source>)> {
         let Input::Path(path) = &self.input else {
             let table = self.table()?;
             return Ok((Loaded::new(Arc::clone(&table), prepare_split(&table, &self.roles)?), None));
@@ -130,4 +135,44 @@ impl Loaded {
     fn new(table: Arc<Table>, prepared: Prepared) -> Self {
         Self { table, task: prepared.task, data: prepared.data, findings: prepared.findings }
     }
+
+    pub(crate) fn subject(&self, source: &Data) -> Subject<'_> {
+        Subject {
+            table: &self.table,
+            task: &self.task,
+            data: &self.data,
+            date_order: source.roles.date_order,
+        }
+    }
+}
+
+/// Loads `data`, which must have a target that a model can predict.
+pub(crate) fn load_modelled(data: &Data) -> Result<Loaded> {
+    let loaded = data.load()?;
+    match loaded.task.target {
+        Target::Labels(_) => Err(usage_error!(
+            "several target columns can be split but not scored; give one --target",
+            "多个目标列只能用于划分，不能用于评估；请只指定一个 --target"
+        )),
+        _ => Ok(loaded),
+    }
+}
+
+/// Reads `test` in the terms of `train`, which was loaded from `source`. Its findings include the overlap.
+pub(crate) fn load_test(
+    source: &Data,
+    train: &Loaded,
+    suspects: &[Suspect],
+    test: &Data,
+) -> Result<Prepared> {
+    let table = test.table()?;
+    let mut prepared = prepare_test(&table, &train.task, &source.roles)?;
+    for Finding { message, .. } in &mut prepared.findings {
+        *message = text!("In the test file: {message}", "测试文件：{message}", message = message);
+    }
+    let tested =
+        Subject { table: &table, task: &prepared.task, data: &prepared.data, ..train.subject(source) };
+    let overlap = audit::overlap(train.subject(source), tested, suspects);
+    prepared.findings.extend(overlap);
+    Ok(prepared)
 }

@@ -17,7 +17,40 @@
 //! ```
 //!
 //! [`check`] audits a table without fitting anything, and [`score`] judges predictions that were made
-//! elsewhere. To enter a model of your own, implement [`Learner`] and pass it as a [`Candidate`].
+//! elsewhere. To enter a model of your own, implement [`Learner`] and pass it as a [`Candidate`]:
+//!
+//! ```
+//! use std::sync::Arc;
+//! use foldwise::*;
+//!
+//! struct Median;
+//! struct Constant(f64);
+//!
+//! impl Learner for Median {
+//!     fn fit(&self, task: &Task, rows: &[Row], _: &Watch) -> Result<Box<dyn Model>> {
+//!         let Target::Numbers(numbers) = &task.target else { unimplemented!("only for a regression") };
+//!         let mut seen: Vec<f64> = rows.iter().map(|&row| numbers[row as usize]).collect();
+//!         seen.sort_by(f64::total_cmp);
+//!         Ok(Box::new(Constant(seen[seen.len() / 2])))
+//!     }
+//!
+//!     fn describe(&self) -> Text {
+//!         Text::verbatim("the training rows' median")
+//!     }
+//! }
+//!
+//! impl Model for Constant {
+//!     fn predict(&self, _: &[Feature], rows: &[Row]) -> Result<Predictions> {
+//!         Ok(Predictions::numbers(vec![self.0; rows.len()]))
+//!     }
+//! }
+//!
+//! let median = Candidate::Outside { name: "median".into(), learner: Arc::new(Median) };
+//! let options = CompareOptions { models: vec![median, "ridge".into()], ..CompareOptions::default() };
+//! let document = compare(&Data::new("sample:diabetes"), &options)?.document;
+//! assert_eq!(document.verdict.claim.unwrap().best, "ridge");
+//! # Ok::<(), Error>(())
+//! ```
 
 mod check;
 pub mod cli;
@@ -26,21 +59,24 @@ mod data;
 mod folder;
 mod model;
 mod save;
-pub mod schemes;
+mod schemes;
 mod score;
 mod split;
 
 pub use check::check;
 pub use compare::{Candidate, CompareOptions, compare};
 pub use data::{Data, Input, Loaded};
+pub use foldwise_core::learner::refit;
+pub use foldwise_core::plan::Design;
+pub use foldwise_core::predictions::Choice;
 pub use foldwise_core::runner::{Executor, Job, Outcome};
 pub use foldwise_core::scoring::PairedTest;
+pub use foldwise_core::task::{Classes, DataSummary, DateOrder, Groups, Role, Roles, TaskKind, Times};
 pub use foldwise_core::{
-    Document, Error, ErrorKind, Evaluation, Finding, FindingCode, Lang, Result, Text, Watch,
+    Document, Error, ErrorKind, Evaluation, Feature, Finding, FindingCode, Lang, Learner, Model, Plan,
+    Predictions, Result, Row, ScoreKind, Split, Table, Target, Task, Text, Watch, document, table,
 };
-pub use foldwise_core::{
-    Feature, Learner, Model, Plan, Predictions, Row, ScoreKind, Table, Task, document, table,
-};
+pub use foldwise_io::ReadOptions;
 pub use foldwise_learn::{Balance, Impute, Scale, Settings};
 pub use model::{Fit, FitOptions, FittedModel, Predicted, fit};
 pub use save::{SaveOptions, save};

@@ -1,18 +1,40 @@
 //! Schemes as the commands use them: with the table at hand, and able to open a fold file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldwise_core::fold_file::FoldFile;
+use foldwise_core::audit::folds_for;
+use foldwise_core::fold_file::{self, FoldFile};
 use foldwise_core::scheme::{self, Surroundings};
 use foldwise_core::{Plan, Result, Table, Task, usage_error};
 use foldwise_io::ReadOptions;
 
 use crate::Data;
 
-/// Checks `specs`, and returns `data` with every column of folds kept from being a feature or the target.
-pub fn reserve_columns(data: &Data, specs: &[String]) -> Result<Data> {
+/// The one scheme that suits `task` best among the defaults.
+pub fn usual_scheme(task: &Task) -> String {
+    if task.times.is_some() { "time:k=5".into() } else { format!("kfold:k={}", folds_for(task)) }
+}
+
+/// The fold files that `specs` read.
+pub fn files(specs: &[String]) -> Vec<PathBuf> {
+    specs.iter().filter_map(|spec| scheme::parse(spec).ok()?.file().map(PathBuf::from)).collect()
+}
+
+/// `data` with the group and time that its fold `files` were made with.
+pub fn inherit_roles(data: &Data, files: &[PathBuf]) -> Result<Data> {
     let mut data = data.clone();
+    // A pipe can be read only once.
+    for path in files.iter().filter(|path| path.is_file()) {
+        fold_file::inherit_roles(&read_folds(path)?, &mut data.roles);
+    }
+    Ok(data)
+}
+
+/// Checks `specs`, and returns `data` with the roles that they imply: a column of folds is neither a
+/// feature nor the target, and a fold file keeps its group and time.
+pub fn settle_roles(data: &Data, specs: &[String]) -> Result<Data> {
+    let mut data = inherit_roles(data, &files(specs))?;
     let roles = &mut data.roles;
     for spec in specs {
         let Some(name) = scheme::parse(spec)?.column().map(str::to_owned) else { continue };
@@ -35,7 +57,7 @@ pub fn plan(spec: &str, table: &Arc<Table>, task: &Task, seed: u64) -> Result<Pl
 }
 
 /// As [`plan`], but calls `table` only if the scheme looks at more than the task.
-pub(crate) fn plan_lazily(
+pub fn plan_lazily(
     spec: &str,
     table: &dyn Fn() -> Result<Arc<Table>>,
     task: &Task,

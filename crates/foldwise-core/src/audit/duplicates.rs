@@ -6,7 +6,7 @@ use super::likeness::Variable;
 use super::{Remedy, Suspect};
 use crate::hash::{absorb, below, first_copies, mix};
 use crate::task::Groups;
-use crate::verdict::wording::percent;
+use crate::wording::percent_of;
 use crate::{FindingCode, Row, Task, text};
 
 /// Fewer copies than this share of the rows cannot move a score by more than a point or so.
@@ -53,7 +53,7 @@ pub(super) fn suspect(task: &Task) -> Option<Suspect> {
     if !beyond_chance(pairs.len(), copies(task, chance_hashes(task)).len(), rows) {
         return None;
     }
-    let (count, share) = (pairs.len(), percent(pairs.len(), rows));
+    let (count, share) = (pairs.len(), percent_of(pairs.len(), rows));
     let (original, copy) = (task.row_numbers[original], task.row_numbers[copy]);
     let evidence = text!(
         "In {count} of {rows} rows ({share}), every feature and the target repeat an earlier row; row {copy} repeats row {original}.",

@@ -1,14 +1,15 @@
 //! Columns that look like patients, speakers or sites, whose rows a split must not separate.
 
 use super::duplicates::numbered_groups;
-use super::likeness::{Variable, sort_key};
+use super::likeness::Variable;
 use super::resemblance::{Judge, Prior};
 use super::{Remedy, Subject, Suspect};
 use crate::hash::mix_text;
+use crate::table::number::sort_key;
 use crate::table::number::{are_whole, is_missing};
 use crate::table::{Column, Values, excerpt};
 use crate::task::{ColumnKind, ColumnSummary, Groups, Role, count_codes, groups_of, words_of};
-use crate::verdict::wording::{argument, percent};
+use crate::wording::{argument, percent_of};
 use crate::{FindingCode, Row, Task, text};
 
 const NAMES: &[&str] = &[
@@ -86,7 +87,9 @@ struct Candidate<'a> {
 
 pub(super) fn suspects(subject: Subject, target: &Variable) -> Vec<Suspect> {
     let task = subject.task;
-    if task.groups.is_some() || task.times.is_some() {
+    // Groups that leave most rows alone, as a column of record numbers does, close no leak.
+    let is_grouped = |groups: &Groups| 2 * rows_alone(groups) <= task.rows();
+    if task.groups.as_ref().is_some_and(is_grouped) || task.times.is_some() {
         return Vec::new();
     }
     let columns = subject.table.columns.iter().zip(&subject.data.columns);
@@ -97,6 +100,7 @@ pub(super) fn suspects(subject: Subject, target: &Variable) -> Vec<Suspect> {
             judge.finds_alike(&candidate.column.name, candidate.prior, |row| candidate.key(task, row))
         })
         .filter_map(|candidate| candidate.groups(task).map(|groups| (candidate, groups)))
+        .filter(|(_, groups)| task.groups.as_ref().is_none_or(|given| lies_within(given, groups)))
         .collect();
     // Whole columns come before prefixes, and coarse groups before the fine ones inside them.
     found.sort_by_key(|(candidate, groups)| (candidate.prior, candidate.cut.is_some(), groups.names.len()));
@@ -171,9 +175,7 @@ impl Candidate<'_> {
     fn groups(&self, task: &Task) -> Option<Groups> {
         let keys: Vec<i64> = (0..task.rows() as Row).map(|row| self.key(task, row)).collect();
         let groups = numbered_groups(if self.cut.is_none() { &self.column.name } else { "" }, &keys);
-        let sizes = sizes(&groups);
-        let alone = sizes.iter().filter(|&&size| size == 1).count();
-        if 2 * alone > task.rows() || sizes.iter().any(|size| 2 * size > task.rows()) {
+        if 2 * rows_alone(&groups) > task.rows() || sizes(&groups).iter().any(|size| 2 * size > task.rows()) {
             return None;
         }
         // Coded as `--group` codes them, the same groups give the very splits that it would.
@@ -183,7 +185,7 @@ impl Candidate<'_> {
 
     fn suspect(&self, task: &Task, groups: Groups) -> Suspect {
         let (name, count) = (&self.column.name, groups.names.len());
-        let share = percent(sizes(&groups).iter().filter(|&&size| size > 1).sum(), task.rows());
+        let share = percent_of(task.rows() - rows_alone(&groups), task.rows());
         let typed = argument(name);
         let first = self.column.cell(task.row_numbers[0] - 1);
         let (whole, start) = (excerpt(&first), excerpt(prefix(&first, self.cut)));
@@ -222,6 +224,10 @@ impl Candidate<'_> {
         let (code, columns) = (FindingCode::PossibleGroups, vec![name.clone()]);
         Suspect { code, columns, evidence, closing, advice, remedy: Remedy::Group(groups) }
     }
+}
+
+fn rows_alone(groups: &Groups) -> usize {
+    sizes(groups).into_iter().filter(|&size| size == 1).count()
 }
 
 fn sizes(groups: &Groups) -> Vec<usize> {

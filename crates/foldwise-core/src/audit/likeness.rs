@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::hash::mix;
+use crate::task::evenly_spaced;
 use crate::{Feature, Row, Target, Task};
 
 pub(super) type Pair = (Row, Row);
@@ -66,18 +67,6 @@ pub(super) fn in_order_of<K: Ord>(rows: &[Row], key: impl Fn(Row) -> K) -> Vec<P
     let mut order: Vec<(K, Row)> = rows.iter().map(|&row| (key(row), row)).collect();
     order.sort_by(|a, b| a.0.cmp(&b.0));
     order.windows(2).map(|pair| (pair[0].1, pair[1].1)).collect()
-}
-
-/// A key that sorts as `number` does, with all missing numbers together at the end.
-pub(super) fn sort_key(number: f64) -> i64 {
-    let bits = if number.is_nan() { i64::MAX } else { (number + 0.0).to_bits() as i64 };
-    if bits < 0 { bits ^ i64::MAX } else { bits }
-}
-
-/// At most `most` of the numbers below `count`, spread evenly.
-pub fn evenly_spaced(count: usize, most: usize) -> impl Iterator<Item = usize> + Clone {
-    let taken = count.min(most);
-    (0..taken).map(move |place| place * count / taken)
 }
 
 /// At most `most` of `rows` rows, one from each equal stretch, so that no period in the file is met in step.

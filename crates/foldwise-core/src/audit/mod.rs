@@ -13,14 +13,13 @@ mod sums;
 mod target;
 mod time;
 
-pub use likeness::evenly_spaced;
 pub use overlap::overlap;
 pub use recommend::{folds_for, recommend};
 
 use crate::metric::{class_counts, very_uneven};
 use crate::table::listing;
-use crate::task::{DataSummary, DateOrder, Groups, Times, count_codes, pick};
-use crate::verdict::wording::percent;
+use crate::task::{DataSummary, DateOrder, Groups, Times, count_codes, evenly_spaced, pick};
+use crate::wording::{paragraph, percent_of};
 use crate::{Finding, FindingCode, Plan, Row, Split, Table, Task, Text, text};
 
 /// The splits that are searched for a suspected leak.
@@ -67,6 +66,12 @@ impl Suspect {
     /// Whether the leak is large enough to move a score.
     pub fn is_large(&self) -> bool {
         !matches!(self.remedy, Remedy::Needless)
+    }
+
+    /// The finding when nothing is fitted: the evidence, and what to do.
+    pub fn finding(&self) -> Finding {
+        let message = paragraph([self.evidence.clone(), self.advice.clone()]);
+        Finding { code: self.code, columns: self.columns.clone(), message }
     }
 
     /// The same suspect, to be closed on top of an `earlier` one.
@@ -129,7 +134,7 @@ pub fn suspects(subject: Subject) -> Vec<Suspect> {
 pub fn imbalance(task: &Task) -> Option<Finding> {
     let counts = Some(class_counts(task)).filter(|counts| very_uneven(counts))?;
     let (class, &rows) = task.classes()?.names.iter().zip(&counts).max_by_key(|(_, rows)| **rows)?;
-    let share = percent(rows, task.rows());
+    let share = percent_of(rows, task.rows());
     let message = text!(
         "Class \"{class}\" holds {share} of the rows, so always guessing it gets that accuracy. Judge by balanced accuracy (the default here), F1 or AUC, and try --balance weights.",
         "类别“{class}”占全部行的 {share}，一律猜它就能得到这样的准确率。请依据平衡准确率（此时的默认指标）、F1 或 AUC 来评价，并可尝试 --balance weights。"

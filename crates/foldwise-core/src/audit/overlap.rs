@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 
 use super::duplicates::{beyond_chance, chance_hashes, row_hashes};
-use super::likeness::{some_rows, sort_key};
+use super::likeness::some_rows;
 use super::{Subject, Suspect, groups, time};
+use crate::table::number::sort_key;
 use crate::table::number::{is_missing, spell};
 use crate::table::{Column, date, listing};
 use crate::task::{ColumnKind, Role, pick};
-use crate::verdict::wording::{argument, percent};
+use crate::wording::{argument, percent_of};
 use crate::{Feature, Finding, FindingCode, Task, Text, text};
 
 /// The rows of each file on which distributions are compared.
@@ -55,7 +56,7 @@ fn shared_rows(train: &Task, test: &Task) -> Option<Finding> {
     let count = hashes.iter().filter(|hash| known.contains(hash)).count();
     let unrelated: HashSet<u64> = chance_hashes(train).into_iter().collect();
     let by_chance = hashes.iter().filter(|hash| unrelated.contains(hash)).count();
-    let (rows, share) = (test.rows(), percent(count, test.rows()));
+    let (rows, share) = (test.rows(), percent_of(count, test.rows()));
     let message = text!(
         "The training file holds {count} of the {rows} test rows ({share}), with the same features and target; the first is test row {first}. Remove them from one file.",
         "{rows} 个测试行中有 {count} 行（{share}）也出现在训练文件中，特征和目标完全相同；第一处是测试文件的第 {first} 行。请从其中一个文件里删除。"
@@ -71,7 +72,7 @@ fn shared_groups(sides: [(&Task, &Column); 2], is_known: bool) -> Option<Finding
     });
     let known: HashSet<_> = train.iter().collect();
     let mut shared: Vec<_> = test.iter().filter(|cell| known.contains(cell)).collect();
-    let (name, share) = (&sides[0].1.name, percent(shared.len(), sides[1].0.rows()));
+    let (name, share) = (&sides[0].1.name, percent_of(shared.len(), sides[1].0.rows()));
     shared.sort_unstable();
     shared.dedup();
     let (count, typed) = (shared.len(), argument(name));

@@ -3,7 +3,7 @@
 use super::{Remedy, Suspect};
 use crate::document::Recommendation;
 use crate::metric::{class_counts, very_uneven};
-use crate::verdict::wording::{argument, paragraph};
+use crate::wording::{argument, paragraph};
 use crate::{FindingCode, Metric, Task, Text, text};
 
 const FOLDS: usize = 10;
@@ -66,7 +66,7 @@ pub fn recommend(task: &Task, suspects: &[Suspect]) -> Recommendation {
 
 fn by_size(task: &Task) -> (String, Text) {
     let (rows, rarest) = (task.rows(), class_counts(task).into_iter().min().unwrap_or(task.rows()));
-    if rarest < FOLDS && rows >= 2 * FOLDS {
+    if rarest < FOLDS && rows >= FOLDS {
         let why = text!(
             "The rarest class has only {rarest} of the rows, too few for 10 folds; repeats steady the score.",
             "最少的一类只有 {rarest} 行，不足以分到 10 折；多次重复可使得分更稳定。"

@@ -5,8 +5,10 @@
 
 use std::cell::OnceCell;
 
-use super::likeness::{Pair, Variable, evenly_spaced, in_order_of, shuffled, sort_key};
+use super::likeness::{Pair, Variable, in_order_of, shuffled};
 use crate::statistics::mean;
+use crate::table::number::sort_key;
+use crate::task::evenly_spaced;
 use crate::{Row, Task};
 
 /// The rows that are searched for pairs, in turn until there are enough. The last is for telling names.

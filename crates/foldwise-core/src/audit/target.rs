@@ -2,10 +2,11 @@
 //!
 //! The bar is near perfection, because nothing in a table tells a merely strong feature from a leak.
 
-use super::likeness::{Pair, Variable, in_order_of, shuffled, some_rows, sort_key};
+use super::likeness::{Pair, Variable, in_order_of, shuffled, some_rows};
 use super::{Remedy, Suspect, sums};
 use crate::table::listing;
-use crate::verdict::wording::argument;
+use crate::table::number::sort_key;
+use crate::wording::argument;
 use crate::{Feature, FindingCode, Row, Task, text};
 
 /// The rows of the quick look that dismisses nearly every column, and of the careful one.

@@ -1,11 +1,12 @@
 //! Columns of dates or times along which the target drifts, so that shuffled splits peek at the future.
 
-use super::likeness::{Variable, neighbours, some_rows, sort_key};
+use super::likeness::{Variable, neighbours, some_rows};
 use super::{Remedy, Subject, Suspect};
 use crate::table::number::is_missing_number;
+use crate::table::number::sort_key;
 use crate::table::{Column, Values, has_more_than};
 use crate::task::{ColumnKind, ColumnSummary, DateOrder, Role, Times, pick, times_of, words_of};
-use crate::verdict::wording::argument;
+use crate::wording::argument;
 use crate::{FindingCode, Row, Task, text};
 
 /// Words that mark a time wherever they stand in a name.

@@ -90,10 +90,16 @@ pub struct Run {
 }
 
 /// One model of a run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ModelSummary {
     /// The spec as typed, or the name of an outside model.
     pub model: String,
+    /// The name of a built-in model that was fitted here, as `svm`.
+    #[serde(default)]
+    pub family: Option<String>,
+    /// Its name in a textbook.
+    #[serde(default)]
+    pub title: Option<Text>,
     /// The model and its preprocessing, as a phrase for a methods paragraph.
     pub description: Text,
     /// Its score on the rows that it was fitted on, where that was cheap to measure.

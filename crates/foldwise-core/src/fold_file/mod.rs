@@ -8,7 +8,7 @@ mod write;
 
 use serde::{Deserialize, Serialize};
 
-pub use read::FoldFile;
+pub use read::{FoldFile, inherit_roles};
 pub use write::write;
 
 use crate::Table;
@@ -24,6 +24,11 @@ const STAMP_COLUMN: &str = "foldwise";
 struct Stamp {
     format: u32,
     data: String,
+    /// The columns that the splits obey.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    group: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    time: Option<String>,
     schemes: Vec<Entry>,
 }
 

@@ -4,7 +4,7 @@ use super::{Entry, FORMAT, Kind, ROW_COLUMN, STAMP_COLUMN, Stamp, digest};
 use crate::plan::{Coded, Design, Layout};
 use crate::scheme::{check_limits, given};
 use crate::table::{Column, cell_error, excerpt, listing};
-use crate::task::Groups;
+use crate::task::{Groups, Roles, rows_by_identifier};
 use crate::{Plan, Result, Row, Split, Table, Task, data_error, text, usage_error};
 
 /// A table of folds that has been matched, row by row, to the data.
@@ -17,10 +17,25 @@ pub struct FoldFile<'a> {
     row_numbers: Vec<u32>,
 }
 
+/// Gives `roles` the group and time that `folds` were made with, unless they already use those otherwise.
+///
+/// Without them, intervals would count related rows as independent, and tuning would split them.
+pub fn inherit_roles(folds: &Table, roles: &mut Roles) {
+    // A damaged stamp is reported when the file is opened.
+    let Some(Ok(stamp)) = folds.column_called(STAMP_COLUMN).map(read_stamp) else { return };
+    for (role, stored) in [(&mut roles.group, stamp.group), (&mut roles.time, stamp.time)] {
+        let is_free = |name: &String| !roles.target.contains(name) && !roles.features.contains(name);
+        if let Some(name) = stored.filter(|name| role.is_none() && is_free(name)) {
+            roles.drop.retain(|dropped| *dropped != name);
+            *role = Some(name);
+        }
+    }
+}
+
 impl<'a> FoldFile<'a> {
     /// Matches `folds` to `task`, which was made from `data`. With `check`, other data than the file's is refused.
     pub fn open(folds: &'a Table, data: &Table, task: &'a Task, check: bool) -> Result<Self> {
-        let stamp = column_called(folds, STAMP_COLUMN).map(read_stamp).transpose()?;
+        let stamp = folds.column_called(STAMP_COLUMN).map(read_stamp).transpose()?;
         let (listed, rows) = (folds.rows(), data.rows());
         if listed != rows {
             return Err(data_error!(
@@ -34,27 +49,36 @@ impl<'a> FoldFile<'a> {
                 "这些划分是为另一份数据生成的：单元格、列或行的顺序已有改动；请重新划分；若仍是同样的行且顺序未变，可使用 file:path=...,check=false"
             ));
         }
-        let row_numbers = match column_called(folds, ROW_COLUMN) {
+        let places = match folds.column_called(ROW_COLUMN) {
             Some(column) => {
-                let places = places_of_rows(column)?;
-                task.row_numbers.iter().map(|&number| places[number as usize - 1]).collect()
+                Some(places_of_rows(column, |line| column.cell(line).parse::<Row>().ok()?.checked_sub(1))?)
             }
-            None => task.row_numbers.clone(),
+            None => rows_by_identifier(folds, data)?
+                .map(|(column, rows)| places_of_rows(column, |line| Some(rows[line as usize])))
+                .transpose()?,
         };
+        let place = |&number: &u32| places.as_ref().map_or(number, |places| places[number as usize - 1]);
+        let row_numbers = task.row_numbers.iter().map(place).collect();
         Ok(Self { folds, task, stamp, row_numbers })
     }
 
     /// Every plan with its spec as it was typed. A table that foldwise did not write has one, called `file`.
     pub fn plans(&self) -> Result<Vec<(String, Plan)>> {
         let Some(stamp) = &self.stamp else { return Ok(vec![("file".to_owned(), self.plan(None)?)]) };
-        stamp.schemes.iter().map(|entry| Ok((entry.cv.clone(), self.plan_of(entry)?))).collect()
+        let verified = |entry: &Entry| {
+            let plan = self.plan_of(entry)?;
+            // Predictions that came with no folds are one test set, whose training rows are not known.
+            let is_test_set = plan.len() == 1 && plan.sizes(0).test == self.task.rows();
+            Ok((entry.cv.clone(), if is_test_set { plan } else { given::verify(plan, self.task)? }))
+        };
+        stamp.schemes.iter().map(verified).collect()
     }
 
     /// The plan of the scheme or column called `name`, which may be left out where there is only one.
     pub fn plan(&self, name: Option<&str>) -> Result<Plan> {
         let entries = self.stamp.as_ref().map_or(&[][..], |stamp| &stamp.schemes);
         if let Some(entry) = entries.iter().find(|entry| entry.name.as_deref() == name) {
-            return self.plan_of(entry);
+            return given::verify(self.plan_of(entry)?, self.task);
         }
         let mut choices: Vec<&str> = entries.iter().filter_map(|entry| entry.name.as_deref()).collect();
         if choices.is_empty() {
@@ -64,9 +88,9 @@ impl<'a> FoldFile<'a> {
             });
         }
         let column = match (name, &choices[..]) {
-            (Some(name), _) => column_called(self.folds, name),
-            (None, [only]) => column_called(self.folds, only),
-            (None, _) => column_called(self.folds, "fold"),
+            (Some(name), _) => self.folds.column_called(name),
+            (None, [only]) => self.folds.column_called(only),
+            (None, _) => self.folds.column_called("fold"),
         };
         let column = column.ok_or_else(|| {
             usage_error!(
@@ -102,7 +126,7 @@ impl<'a> FoldFile<'a> {
                 Plan::listed(rows, splits.collect::<Result<_>>()?).with_design(Design::Bootstrap)
             }
         };
-        given::verify(plan, self.task)
+        Ok(plan)
     }
 
     fn numbered(&self, cells: &Groups) -> Result<Vec<u32>> {
@@ -127,10 +151,6 @@ fn partitions(mut repeats: Vec<Coded>, design: Design) -> Result<Plan> {
     })
 }
 
-fn column_called<'a>(table: &'a Table, name: &str) -> Option<&'a Column> {
-    table.columns.iter().find(|column| column.name.eq_ignore_ascii_case(name))
-}
-
 /// Sorting the file in a spreadsheet moves the stamp, so it is looked for in every row.
 fn read_stamp(column: &Column) -> Result<Stamp> {
     let damaged = || {
@@ -152,14 +172,13 @@ fn read_stamp(column: &Column) -> Result<Stamp> {
 }
 
 /// For each row of the data, the number of the row of the fold file that names it.
-fn places_of_rows(column: &Column) -> Result<Vec<u32>> {
+fn places_of_rows(column: &Column, row_named: impl Fn(Row) -> Option<Row>) -> Result<Vec<u32>> {
     let rows = column.rows();
     let mut places = vec![0; rows];
     for place in 0..rows {
-        let cell = column.cell(place as Row);
-        let free = cell.parse::<usize>().ok().and_then(|number| places.get_mut(number.checked_sub(1)?));
+        let free = row_named(place as Row).and_then(|row| places.get_mut(row as usize));
         let Some(free) = free.filter(|earlier| **earlier == 0) else {
-            let cell = excerpt(&cell);
+            let cell = excerpt(&column.cell(place as Row));
             let fault = text!(
                 "\"{cell}\" is repeated or is no row number; list each of the rows 1 to {rows} once",
                 "“{cell}”重复出现或不是行号；第 1 至 {rows} 行应各列出一次"

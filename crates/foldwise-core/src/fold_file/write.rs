@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 
 use super::{Entry, FORMAT, Kind, ROW_COLUMN, STAMP_COLUMN, Stamp, digest};
-use crate::plan::{Design, Layout, Side, tally};
+use crate::plan::{Design, Layout, Side};
 use crate::scheme::given::words_for;
 use crate::table::limits;
+use crate::task::count_codes;
 use crate::{Plan, Table, Task};
 
 /// One column, with a cell for each row of the task. A bootstrap has hundreds, so they are narrow.
@@ -19,7 +20,9 @@ enum Cells {
 ///
 /// A row of `table` that the task set aside has empty cells, so the file lines up with the data.
 pub fn write(out: &mut dyn Write, table: &Table, task: &Task, plans: &[(&str, &Plan)]) -> io::Result<()> {
-    let stamp = Stamp { format: FORMAT, data: digest(table), schemes: entries(plans) };
+    let group = task.groups.as_ref().map(|groups| groups.name.clone());
+    let time = task.times.as_ref().map(|times| times.name.clone());
+    let stamp = Stamp { format: FORMAT, data: digest(table), group, time, schemes: entries(plans) };
     let width = stamp.schemes.iter().map(|entry| entry.columns).sum::<usize>() + 2;
     limits::check_size(table.rows(), width).map_err(io::Error::other)?;
     let (mut names, mut columns) = (vec![ROW_COLUMN.to_owned()], Vec::new());
@@ -81,7 +84,7 @@ impl Cells {
             _ if kind == Kind::Draws => {
                 // Being drawn 256 times has a chance below 10^-500.
                 Self::Draws(
-                    tally(&plan.split(index).train, plan.rows())
+                    count_codes(&plan.split(index).train, plan.rows())
                         .into_iter()
                         .map(|count| count as u8)
                         .collect(),

@@ -62,6 +62,9 @@ const ALL: &[&Definition] = &[
     &r2::METRIC,
 ];
 
+/// What medicine and scikit-learn call two of them.
+const ALIASES: [(&str, &str); 2] = [("sensitivity", "recall"), ("roc_auc", "auc")];
+
 const DEFAULT_BETA: f64 = 2.0;
 
 /// Classes are very uneven when the largest is more than this many times the average of the others.
@@ -122,7 +125,9 @@ impl Metric {
     /// Reads a name such as `auc` or `fbeta:beta=0.5`.
     pub fn parse(typed: &str) -> Result<Self> {
         let mut spec: Spec = typed.parse()?;
-        let Some(definition) = ALL.iter().find(|definition| definition.name == spec.name) else {
+        let name =
+            ALIASES.iter().find(|(alias, _)| *alias == spec.name).map_or(&*spec.name, |(_, name)| name);
+        let Some(definition) = ALL.iter().find(|definition| definition.name == name) else {
             let names = ALL.iter().map(|definition| definition.name).collect::<Vec<_>>().join(", ");
             return Err(usage_error!(
                 "there is no metric \"{typed}\"; the metrics are {names}",
@@ -201,6 +206,11 @@ impl Metric {
 
     pub(crate) fn range(self) -> Range {
         self.definition.range
+    }
+
+    /// Whether its values are in the target's units, or a power of them.
+    pub fn has_units(self) -> bool {
+        matches!(self.definition.kernel, Kernel::Errors(_)) && self.range() == Range::FromZero
     }
 
     /// Whether the metric compares the scores of rows, which is sound only within one fitted model.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Row;
+use crate::task::count_codes;
 
 /// The rows of each bucket, ascending, in two flat lists.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -15,7 +16,7 @@ impl Buckets {
     /// Sorts rows by their `codes`, which are all below `buckets`.
     pub fn new(codes: &[u32], buckets: usize) -> Self {
         let mut starts = vec![0];
-        starts.extend(tally(codes, buckets).iter().scan(0, |end, &count| {
+        starts.extend(count_codes(codes, buckets).iter().scan(0, |end, &count| {
             *end += count as u32;
             Some(*end)
         }));
@@ -68,13 +69,6 @@ impl Buckets {
     }
 }
 
-/// How often each code below `levels` occurs.
-pub(crate) fn tally(codes: &[u32], levels: usize) -> Vec<usize> {
-    let mut counts = vec![0; levels];
-    codes.iter().for_each(|&code| counts[code as usize] += 1);
-    counts
-}
-
 /// A class or a group for each row, numbered from 0 with no number unused.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Coded {
@@ -93,9 +87,9 @@ impl Coded {
             distinct.dedup();
             let rank = |value: &u32| distinct.partition_point(|lower| lower < value) as u32;
             let codes: Vec<u32> = values.iter().map(rank).collect();
-            return Self { counts: tally(&codes, distinct.len()), codes };
+            return Self { counts: count_codes(&codes, distinct.len()), codes };
         }
-        let mut counts = tally(values, levels);
+        let mut counts = count_codes(values, levels);
         let mut used = 0;
         let rank = |&count: &usize| {
             used += u32::from(count > 0);

@@ -8,8 +8,8 @@ mod summary;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use buckets::Buckets;
 pub use buckets::Coded;
-pub(crate) use buckets::{Buckets, tally};
 pub(crate) use draws::Draws;
 pub(crate) use split::{Side, Window, rows_with};
 pub use split::{Sizes, Split};

@@ -45,7 +45,7 @@ impl SplitSummary {
 impl SideSummary {
     /// Describes all the rows of `task`.
     pub fn of_task(task: &Task) -> Self {
-        Self::of(task, &(0..task.rows() as Row).collect::<Vec<_>>())
+        Self::of(task, &task.every_row())
     }
 
     /// Each of `counts` as a share of the side's rows.

@@ -1,6 +1,6 @@
 //! The .632+ estimates that stand beside a bootstrap's out-of-bag scores.
 
-use super::{every_row, predict};
+use super::predict;
 use crate::document::{ByMetric, Cell};
 use crate::metric::Sample;
 use crate::statistics::point632::point632_plus;
@@ -8,7 +8,7 @@ use crate::{Metric, Model, Task};
 
 /// The estimates for `cell`, given the same `model` fitted on all rows.
 pub fn bootstrap_632_plus(task: &Task, cell: &Cell, model: &dyn Model) -> Option<ByMetric<f64>> {
-    let rows = every_row(task);
+    let rows = task.every_row();
     let apparent = predict(model, task, task, &rows).ok()?;
     let sample = Sample::new(task, &rows, &apparent, 0);
     let blend = |loss: Metric, uninformed| {

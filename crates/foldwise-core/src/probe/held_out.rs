@@ -1,10 +1,10 @@
 //! Scores of one fitted model: on its own training rows, and on a separate test file.
 
-use super::{every_row, fit_all, predict};
-use crate::audit::evenly_spaced;
+use super::{fit_all, predict};
 use crate::document::{TestScores, Training};
 use crate::runner::{Outcome, contain};
 use crate::scoring::{PairedTest, Rules, Trial};
+use crate::task::evenly_spaced;
 use crate::{Learner, Metric, Plan, Predictions, Result, ScoreKind, Split, Task, Text, Watch};
 
 /// The most training rows that are predicted.
@@ -35,7 +35,7 @@ pub fn test_scores(
     metric: Metric,
     watch: &Watch,
 ) -> Result<TestScores> {
-    let (model, rows) = (fit_all(learner, train, watch)?, every_row(test));
+    let (model, rows) = (fit_all(learner, train, watch)?, test.every_row());
     let classes = test.classes().map_or_else(Vec::new, |classes| classes.names.clone());
     let predictions = widen(predict(&*model, train, test, &rows)?, classes.len());
     let trial = single_split(test, Split { test: rows, ..Split::default() }, metric)?;

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{every_row, predict};
-use crate::audit::evenly_spaced;
+use super::predict;
 use crate::document::Importance;
 use crate::hash::{mix, mix_text};
 use crate::learner::each_split;
 use crate::runner::contain;
 use crate::statistics::{deviation, mean};
+use crate::task::evenly_spaced;
 use crate::task::pick;
 use crate::{Learner, Metric, Model, Plan, Result, Row, Task, Watch};
 
@@ -51,7 +51,7 @@ fn losses(
     seed: u64,
     watch: &Watch,
 ) -> Result<Vec<Option<f64>>> {
-    let rows = every_row(held_out);
+    let rows = held_out.every_row();
     let score = |asked: &Task| Ok(metric.score(held_out, &rows, &predict(model, held_out, asked, &rows)?));
     let intact: Option<f64> = score(held_out)?;
     let shuffle = |turn| {

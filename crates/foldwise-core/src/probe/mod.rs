@@ -13,11 +13,7 @@ use crate::{Learner, Model, Predictions, Result, Row, Task, Watch};
 
 /// `learner` fitted on every row of `task`.
 pub fn fit_all(learner: &dyn Learner, task: &Task, watch: &Watch) -> Result<Box<dyn Model>> {
-    contain(|| learner.fit(task, &every_row(task), watch))
-}
-
-fn every_row(task: &Task) -> Vec<Row> {
-    (0..task.rows() as Row).collect()
+    contain(|| learner.fit(task, &task.every_row(), watch))
 }
 
 /// What `model`, fitted on rows of `trained`, says of `rows` of `asked`.

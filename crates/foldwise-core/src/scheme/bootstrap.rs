@@ -1,7 +1,7 @@
 //! The bootstrap: train on rows or groups drawn with replacement, and test on those not drawn.
 
 use super::strata::{Strata, Stratify};
-use super::{Scheme, check_limits, groups_of, phrase, refuse_times, require_units};
+use super::{Scheme, check_limits, coded_groups, phrase, refuse_times, require_units};
 use crate::plan::{Coded, Design, Draws, Layout};
 use crate::{Plan, Result, Spec, Task, Text, data_error, text, usage_error};
 
@@ -22,7 +22,7 @@ pub(super) fn parse(spec: &mut Spec) -> Result<Box<dyn Scheme>> {
 impl Scheme for Bootstrap {
     fn plan(&self, task: &Task, seed: u64) -> Result<Plan> {
         refuse_times(task, "bootstrap")?;
-        let (rows, groups) = (task.rows(), groups_of(task));
+        let (rows, groups) = (task.rows(), coded_groups(task));
         let units = groups.as_ref().map_or(rows, Coded::levels);
         require_units(task, units, 2, text!("the bootstrap", "自助法"))?;
         let strata = match self.stratify.strata(task, rows / ROWS_PER_BIN)? {

@@ -1,8 +1,9 @@
 //! Splits made elsewhere: what their cells mean, and the proof that they obey groups and times.
 
-use crate::plan::{Coded, Design, Layout, Side, tally};
+use crate::plan::{Coded, Design, Layout, Side};
 use crate::table::number::is_missing;
 use crate::table::{Column, cell_error, excerpt};
+use crate::task::count_codes;
 use crate::task::{Groups, Times, groups_of, pick};
 use crate::{Error, Plan, Result, Row, Spec, Split, Task, Text, data_error, text, usage_error};
 
@@ -103,7 +104,7 @@ pub(crate) fn partition(folds: Coded) -> Plan {
 }
 
 /// Refuses `plan` unless each split has both sides and obeys the groups and times of `task`.
-pub(crate) fn verify(plan: Plan, task: &Task) -> Result<Plan> {
+pub fn verify(plan: Plan, task: &Task) -> Result<Plan> {
     if plan.is_empty() {
         return Err(data_error!("no row is ever tested", "没有任何一行用于测试"));
     }
@@ -132,7 +133,7 @@ pub(crate) fn verify(plan: Plan, task: &Task) -> Result<Plan> {
 }
 
 fn first_cut_group(plan: &Plan, groups: &Groups) -> Option<(usize, u32)> {
-    let sizes = tally(&groups.codes, groups.names.len());
+    let sizes = count_codes(&groups.codes, groups.names.len());
     let trains_on_the_rest = plan.trains_on_the_rest();
     (0..plan.len()).find_map(|index| {
         // Counting the test rows alone keeps a plan of very many folds linear.

@@ -6,7 +6,7 @@ use super::balance::{self, Effort, Units};
 use super::size::{Parts, Size};
 use super::strata::{Strata, Stratify, shuffle_and_repeats};
 use super::timeline::{Length, Timeline};
-use super::{Scheme, check_limits, groups_of, iterative, phrase, repeated, require_units};
+use super::{Scheme, check_limits, coded_groups, iterative, phrase, repeated, require_units};
 use crate::plan::{Buckets, Coded, Design, Layout, Side, Sizes, Window};
 use crate::splitter::{Twister, shuffle};
 use crate::{Plan, Result, Row, Spec, Task, Text, text, usage_error};
@@ -28,7 +28,7 @@ pub(super) fn parse(spec: &mut Spec) -> Result<Box<dyn Scheme>> {
 
 impl Scheme for Holdout {
     fn plan(&self, task: &Task, seed: u64) -> Result<Plan> {
-        let (rows, groups) = (task.rows(), groups_of(task));
+        let (rows, groups) = (task.rows(), coded_groups(task));
         let sizes = self.parts.of(rows)?;
         check_limits(self.repeats, rows.saturating_mul(self.repeats))?;
         if let Some(groups) = &groups {

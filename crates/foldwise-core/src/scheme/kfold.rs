@@ -2,7 +2,7 @@
 
 use super::balance::{self, Effort, Units};
 use super::strata::{Strata, Stratify, shuffle_and_repeats};
-use super::{Scheme, check_limits, groups_of, iterative, phrase, refuse_times, repeated, require_units};
+use super::{Scheme, check_limits, coded_groups, iterative, phrase, refuse_times, repeated, require_units};
 use crate::plan::Coded;
 use crate::splitter::{Twister, folds, group_folds};
 use crate::{Plan, Result, Spec, Task, Text, text};
@@ -32,7 +32,7 @@ impl Scheme for KFold {
     fn plan(&self, task: &Task, seed: u64) -> Result<Plan> {
         let Self { folds, repeats, .. } = *self;
         refuse_times(task, "kfold")?;
-        let (rows, groups) = (task.rows(), groups_of(task));
+        let (rows, groups) = (task.rows(), coded_groups(task));
         require_units(task, groups.as_ref().map_or(rows, Coded::levels), folds, self.name())?;
         check_limits(folds.saturating_mul(repeats), rows.saturating_mul(repeats))?;
         let strata = self.stratify.strata(task, rows / folds)?;

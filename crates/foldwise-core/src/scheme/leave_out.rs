@@ -1,7 +1,7 @@
 //! Leave-one-out and leave-p-out: every choice of one or `p` rows, or groups, is tested in turn.
 
 use super::{
-    MAX_SPLITS, Scheme, check_limits, count_of_units, groups_of, phrase, refuse_times, require_units,
+    MAX_SPLITS, Scheme, check_limits, coded_groups, count_of_units, phrase, refuse_times, require_units,
 };
 use crate::plan::{Buckets, Coded, combinations};
 use crate::{Plan, Result, Spec, Task, Text, data_error, text};
@@ -20,7 +20,7 @@ pub(super) fn parse_several(spec: &mut Spec) -> Result<Box<dyn Scheme>> {
 
 impl Scheme for LeaveOut {
     fn plan(&self, task: &Task, _seed: u64) -> Result<Plan> {
-        let (p, rows, groups) = (self.p, task.rows(), groups_of(task));
+        let (p, rows, groups) = (self.p, task.rows(), coded_groups(task));
         refuse_times(task, if p == 1 { "loo" } else { "lpo" })?;
         let units = groups.as_ref().map_or(rows, Coded::levels);
         require_units(task, units, p.saturating_add(1), self.name())?;

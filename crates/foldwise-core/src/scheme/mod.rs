@@ -20,6 +20,7 @@ mod timeline;
 
 use std::sync::Arc;
 
+pub use given::verify;
 pub use rare::rare_class;
 pub use size::Size;
 
@@ -91,8 +92,8 @@ pub fn parse(spec: &str) -> Result<Box<dyn Scheme>> {
     let Some((_, parser)) = SCHEMES.iter().find(|(name, _)| *name == spec.name) else {
         let (name, known) = (&spec.name, names().collect::<Vec<_>>().join(", "));
         return Err(usage_error!(
-            "there is no scheme \"{name}\"; the schemes are {known}",
-            "没有名为“{name}”的划分方法；可用的有 {known}"
+            "there is no scheme \"{name}\"; the schemes are {known}, as in kfold:k=5 or file:path=folds.csv",
+            "没有名为“{name}”的划分方法；可用的有 {known}，写法如 kfold:k=5 或 file:path=folds.csv"
         ));
     };
     let scheme = parser(&mut spec)?;
@@ -105,7 +106,7 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 }
 
 /// The groups that have rows in `task`.
-fn groups_of(task: &Task) -> Option<Coded> {
+fn coded_groups(task: &Task) -> Option<Coded> {
     task.groups.as_ref().map(|groups| Coded::new(&groups.codes))
 }
 

@@ -1,7 +1,8 @@
 //! The finding for classes that some split cannot train on, or cannot test.
 
-use crate::plan::{Design, tally};
+use crate::plan::Design;
 use crate::table::{excerpt, listing};
+use crate::task::count_codes;
 use crate::task::pick;
 use crate::{Finding, FindingCode, Plan, Row, Task, text};
 
@@ -17,7 +18,7 @@ struct Absences {
 /// Names the classes that are missing from a training or test set of `plans`, each given with its spec.
 pub fn rare_class(task: &Task, plans: &[(&str, &Plan)]) -> Option<Finding> {
     let classes = task.classes()?;
-    let totals = tally(&classes.labels, classes.names.len());
+    let totals = count_codes(&classes.labels, classes.names.len());
     let mut is_rare = vec![false; totals.len()];
     let mut worst = None;
     for &(cv, plan) in plans {
@@ -85,7 +86,11 @@ impl Absences {
 fn counts(labels: &[u32], rows: &[Row], classes: usize) -> Vec<(usize, usize)> {
     let mut present = pick(labels, rows);
     if rows.len() >= classes {
-        return tally(&present, classes).into_iter().enumerate().filter(|&(_, count)| count > 0).collect();
+        return count_codes(&present, classes)
+            .into_iter()
+            .enumerate()
+            .filter(|&(_, count)| count > 0)
+            .collect();
     }
     present.sort_unstable();
     present.chunk_by(|a, b| a == b).map(|same| (same[0] as usize, same.len())).collect()

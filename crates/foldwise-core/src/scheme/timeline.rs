@@ -6,7 +6,7 @@ use std::ops::Range;
 use jiff::tz::Offset;
 use jiff::{Span, Timestamp};
 
-use super::{check_limits, groups_of};
+use super::{check_limits, coded_groups};
 use crate::hash::mix;
 use crate::plan::{Coded, Design, Layout, Side, Window};
 use crate::task::pick;
@@ -70,7 +70,7 @@ impl<'a> Timeline<'a> {
     pub fn new(task: &'a Task) -> Self {
         let row_numbers = || task.row_numbers.iter().map(|&number| f64::from(number)).collect();
         let times: Vec<f64> = task.times.as_ref().map_or_else(row_numbers, |times| times.values.clone());
-        let mut order: Vec<Row> = (0..task.rows() as Row).collect();
+        let mut order = task.every_row();
         order.sort_by(|&a, &b| times[a as usize].total_cmp(&times[b as usize]));
         let times = pick(&times, &order);
         let starts =
@@ -152,7 +152,7 @@ impl<'a> Timeline<'a> {
     /// The plan of `windows`, less the rows that would put a group on two sides.
     pub fn into_plan(self, windows: Vec<Window>, seed: u64) -> Result<Plan> {
         let rows = self.order.len();
-        let Some(groups) = groups_of(self.task) else {
+        let Some(groups) = coded_groups(self.task) else {
             return Ok(Plan::new(rows, Design::Time, Layout::Windows { order: self.order, windows }));
         };
         check_limits(windows.len(), windows.len() * rows)?;

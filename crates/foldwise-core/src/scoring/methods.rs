@@ -4,7 +4,7 @@ use super::PairedTest;
 use super::measure::RARE_SHARE;
 use super::schedule::{Pooling, Schedule, Unit};
 use crate::metric::class_counts;
-use crate::verdict::wording::paragraph;
+use crate::wording::paragraph;
 use crate::{Task, Text, text};
 
 const WILSON: &str = "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical inference. Journal of the American Statistical Association, 22, 209–212.";
@@ -34,13 +34,13 @@ pub(super) fn intervals(task: &Task, schedule: &Schedule, references: &mut Vec<&
     };
     let units = schedule.units;
     let unit = match schedule.unit {
-        Unit::Row => text!("test rows", "测试行"),
+        Unit::Row => text!("test rows", "测试样本"),
         Unit::Group => text!("groups", "分组"),
         Unit::TimeBlock => text!("consecutive blocks of time", "连续时间段"),
     };
     let variance = text!(
         "Variances come from the influence values of {units} {unit}.",
-        "方差由 {units} 个{unit}的影响函数值估计。",
+        "方差用影响函数法估计，共 {units} 个{unit}。",
         unit = unit
     );
     let factor = schedule.inflation;

@@ -81,6 +81,11 @@ impl Table {
         find_column(&self.names(), wanted).map(|position| &self.columns[position])
     }
 
+    /// The column with this name, in any letter case.
+    pub fn column_called(&self, name: &str) -> Option<&Column> {
+        self.columns.iter().find(|column| column.name.eq_ignore_ascii_case(name))
+    }
+
     /// Fails unless there are rows, every column has them all, and no limit is passed.
     pub fn check(&self) -> Result<()> {
         let rows = self.rows();
@@ -168,9 +173,16 @@ pub fn excerpt(cell: &str) -> String {
     cell.char_indices().nth(40).map_or_else(|| cell.to_owned(), |(end, _)| format!("{}…", &cell[..end]))
 }
 
+const FORMULA_MARKS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
+
+/// `cell` as it was before it was [`defused`].
+pub fn undefused(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA_MARKS)).unwrap_or(cell)
+}
+
 /// `cell` behind an apostrophe, if a spreadsheet that opens a CSV file would run it as a formula.
 pub fn defused(cell: &str) -> Cow<'_, str> {
-    let opens_formula = cell.len() > 1 && cell.starts_with(['=', '+', '-', '@', '\t', '\r']);
+    let opens_formula = cell.len() > 1 && cell.starts_with(FORMULA_MARKS);
     if opens_formula && !cell.parse::<f64>().is_ok_and(f64::is_finite) {
         format!("'{cell}").into()
     } else {

@@ -37,6 +37,13 @@ pub fn is_missing_number(cell: &str) -> bool {
     MISSING.iter().chain(NO_NUMBER).any(|marker| marker.eq_ignore_ascii_case(cell))
 }
 
+/// A key that sorts as `number` does, with all missing numbers together at the end.
+#[inline]
+pub fn sort_key(number: f64) -> i64 {
+    let bits = if number.is_nan() { i64::MAX } else { (number + 0.0).to_bits() as i64 };
+    if bits < 0 { bits ^ i64::MAX } else { bits }
+}
+
 /// How many of `numbers` are missing.
 pub(crate) fn count_missing(numbers: &[f64]) -> usize {
     numbers.iter().map(|number| usize::from(number.is_nan())).sum()

@@ -22,7 +22,7 @@ pub(super) fn read_groups(
     // NA may be a region, and if it is not, keeping those rows together still leaks nothing among them.
     labels.clear(|name| name != "NA" && is_missing(name));
     if labels.names.iter().any(|name| name.contains(char::is_alphabetic)) {
-        findings.extend(labels.merge_spellings(&column.name));
+        findings.extend(labels.merge_codes(&column.name));
     }
     let Labels { codes, names } = labels.sorted();
     if let Some(position) = codes.iter().position(|&code| code == EMPTY) {

@@ -54,6 +54,19 @@ impl Labels {
 
     /// Gives each other spelling of a word the code of its commonest spelling, and says so.
     pub fn merge_spellings(&mut self, column: &str) -> Option<Finding> {
+        self.merge(column, is_same_word)
+    }
+
+    /// The same for groups, where `s01` is `S01`: to take them apart could leak, and to join them cannot.
+    pub fn merge_codes(&mut self, column: &str) -> Option<Finding> {
+        self.merge(column, |other, usual| usual.0.contains(char::is_numeric) || is_same_word(other, usual))
+    }
+
+    fn merge(
+        &mut self,
+        column: &str,
+        is_same: impl Fn((&str, usize), (&str, usize)) -> bool,
+    ) -> Option<Finding> {
         let counts = self.counts();
         let mut spellings = IndexMap::<String, Vec<usize>>::new();
         for code in (0..self.names.len()).filter(|&code| counts[code] > 0) {
@@ -63,7 +76,7 @@ impl Labels {
         for alike in spellings.values() {
             let usual = *alike.iter().max_by_key(|&&code| (counts[code], &self.names[code]))?;
             for &other in alike.iter().filter(|&&other| other != usual) {
-                if is_same_word((&self.names[other], counts[other]), (&self.names[usual], counts[usual])) {
+                if is_same((&self.names[other], counts[other]), (&self.names[usual], counts[usual])) {
                     new_codes[other] = usual as u32;
                     merged.push(format!("{} ({}) → {}", self.names[other], counts[other], self.names[usual]));
                 }

@@ -4,6 +4,7 @@ mod align;
 mod features;
 mod groups;
 mod identifier;
+mod keys;
 mod labels;
 mod prepare;
 mod roles;
@@ -11,6 +12,7 @@ mod selection;
 mod summary;
 mod target;
 mod times;
+mod totals;
 
 use std::sync::Arc;
 
@@ -20,6 +22,7 @@ pub use align::{Aligned, align, prepare_test};
 pub use features::feature_of;
 pub use groups::groups_of;
 pub(crate) use identifier::words_of;
+pub use keys::rows_by_identifier;
 pub(crate) use labels::count_codes;
 pub use prepare::{Prepared, prepare, prepare_split};
 pub use roles::{Roles, TaskKind};
@@ -125,6 +128,11 @@ impl Target {
 }
 
 impl Task {
+    /// The index of each row.
+    pub fn every_row(&self) -> Vec<Row> {
+        (0..self.rows() as Row).collect()
+    }
+
     /// A task with no groups or times, whose rows are numbered in order.
     pub fn new(features: Vec<Feature>, target: Target) -> Self {
         let row_numbers = (1..=target.rows() as u32).collect();
@@ -179,6 +187,12 @@ impl Task {
 /// The items of `column` at `rows`.
 pub fn pick<T: Copy>(column: &[T], rows: &[Row]) -> Vec<T> {
     rows.iter().map(|&row| column[row as usize]).collect()
+}
+
+/// At most `most` of the numbers below `count`, spread evenly.
+pub fn evenly_spaced(count: usize, most: usize) -> impl Iterator<Item = usize> + Clone {
+    let taken = count.min(most);
+    (0..taken).map(move |place| place * count / taken)
 }
 
 /// The items of a table's `column` at the rows with these numbers, from 1.

@@ -3,6 +3,7 @@
 use super::groups::read_groups;
 use super::selection::{Verdict, select_features};
 use super::target::{check_learnable, read_target, settle_classes};
+use super::totals::refuse_totals;
 use super::{DataSummary, Role, Roles, Task, times_of};
 use crate::table::{Column, Table};
 use crate::{Finding, Result, Row, data_error};
@@ -66,6 +67,7 @@ pub(super) struct Draft<'a> {
 impl<'a> Draft<'a> {
     pub fn new(table: &'a Table, roles: &'a Roles) -> Result<Self> {
         table.check()?;
+        refuse_totals(table)?;
         let (asked, mut findings) = (roles.assign(&table.names())?, Vec::new());
         let targets: Vec<&Column> = having(table, &asked, Role::Target).collect();
         let (target, row_numbers) = read_target(&targets, roles.task, &mut findings)?;

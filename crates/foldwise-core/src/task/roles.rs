@@ -12,7 +12,7 @@ use crate::{Error, Result, Text, text, usage_error};
 /// The user's choices of role. A column is given by name, by number from 1, or in a range such as `3-7`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Roles {
-    /// The column to predict, or several yes-or-no columns; the last column when empty.
+    /// The column to predict, or several yes-or-no columns; when empty, the last column with no other role.
     pub target: Vec<String>,
     /// The kind of task, when it should not be told from the target.
     pub task: Option<TaskKind>,
@@ -157,6 +157,12 @@ fn find_columns(names: &[&str], exact: &HashMap<&str, usize>, mut wanted: &[Stri
             Some((pieces, position)) => (pieces, position..=position),
             None => match find_column(names, first) {
                 Ok(position) => (1, position..=position),
+                Err(_) if first.contains('，') => {
+                    let pieces: Vec<String> = first.split('，').map(str::to_owned).collect();
+                    positions.extend(find_columns(names, exact, &pieces)?);
+                    wanted = &wanted[1..];
+                    continue;
+                }
                 Err(error) => (1, numbered_range(first, names.len()).ok_or(error)?),
             },
         };

@@ -149,11 +149,23 @@ fn missing_finding(columns: Vec<String>, every_row: &[u32], kept: &[u32]) -> Opt
     let count = Some(every_row.len() - kept.len()).filter(|count| *count > 0)?;
     let without: Vec<_> =
         every_row.iter().filter(|row| kept.binary_search(row).is_err()).map(u32::to_string).collect();
+    let advice = match count > kept.len() {
+        true => text!(
+            "If {columns} is not what you mean to predict, give --target.",
+            "如果 {columns} 并非要预测的列，请用 --target 指定。",
+            columns = listing(&columns)
+        ),
+        false => text!(
+            "Fill in {columns} to use them.",
+            "补全 {columns} 后即可使用。",
+            columns = listing(&columns)
+        ),
+    };
     let message = text!(
-        "Rows with no target were set aside: {count} in all (row {rows}). Fill in {columns} to use them.",
-        "有 {count} 行缺少目标值，已排除（第 {rows} 行）。补全 {columns} 后即可使用。",
+        "Rows with no target were set aside: {count} in all (row {rows}). {advice}",
+        "有 {count} 行缺少目标值，已排除（行号：{rows}）。{advice}",
         rows = listing(&without),
-        columns = listing(&columns)
+        advice = advice
     );
     Some(Finding { code: FindingCode::MissingTarget, columns, message })
 }

@@ -1,9 +1,10 @@
 //! What a suspected leak is worth, and the words for it.
 
-use super::wording::{against_baseline, figure, paragraph, score};
+use super::wording::{against_baseline, figure, score};
 use crate::audit::Suspect;
 use crate::document::{Claim, Leak, LeakScores};
 use crate::scoring::Assessment;
+use crate::wording::paragraph;
 use crate::{Finding, Metric, Text, text};
 
 /// A fall under this share of the score does not matter, however many rows make it significant.

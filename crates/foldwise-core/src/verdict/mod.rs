@@ -3,12 +3,13 @@
 mod leak;
 mod schemes;
 mod training;
-pub(crate) mod wording;
+mod wording;
 
 pub use leak::{Inquiry, price};
 
-use self::wording::{against_baseline, against_rivals, figure, paragraph, score};
+use self::wording::{against_baseline, against_rivals, figure, score};
 use crate::document::{BASELINE, Claim, Document, Leak, TestScores};
+use crate::wording::paragraph;
 use crate::{Finding, FindingCode, Metric, Text, text};
 
 /// Completes a `document` that has its scores and its claim, given what came of each suspected leak.
@@ -73,7 +74,12 @@ fn on_the_scores(document: &Document, metric: Metric, leaking: bool) -> Vec<Text
     });
     let best = paragraph([winner(document, claim, metric, leaking)].into_iter().chain(corrected));
     let effect = document.verdict.scheme_effect.as_ref().map(schemes::sentence);
+    let overlaps = document.findings.iter().any(|finding| finding.code == FindingCode::TrainTestOverlap);
+    let caution = overlaps.then(|| {
+        text!("That may be too good, because the two files overlap.", "两个文件有重叠，该得分可能偏高。")
+    });
     let test = document.test.as_ref().and_then(|test| on_the_test_file(test, metric));
+    let test = test.map(|test| paragraph([test].into_iter().chain(caution)));
     [stopped, Some(best), test, effect].into_iter().flatten().collect()
 }
 

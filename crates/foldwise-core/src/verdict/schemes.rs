@@ -65,7 +65,7 @@ pub(super) fn sentence(effect: &SchemeEffect) -> Text {
     } else {
         text!(
             "The choice of scheme moves scores within the noise at this size ({model}: {spread} against {noise})",
-            "换用划分方法引起的得分变动在该样本量的随机波动之内（{model}：变动 {spread}，波动 {noise}）"
+            "换用划分方法引起的得分变动在该样本量的随机波动之内（{model} 的得分相差 {spread}，随机波动可达 {noise}）"
         )
     };
     let ranks = match (effect.same_best, effect.rank_shift) {

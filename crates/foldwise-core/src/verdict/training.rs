@@ -1,9 +1,9 @@
 //! Findings from setting each model's training score beside its test score.
 
 use super::schemes::gap;
-use super::wording::{figure, series};
+use super::wording::figure;
 use crate::document::{Claim, Document, Estimate, ModelSummary};
-
+use crate::wording::series;
 use crate::{Finding, FindingCode, Metric, Text, text};
 
 /// The least fall in accuracy or R² from training to test rows that is called overfitting.
@@ -13,7 +13,7 @@ const OVERFIT: f64 = 0.1;
 const RISE: f64 = 0.02;
 
 struct Pair<'a> {
-    model: &'a str,
+    model: &'a ModelSummary,
     metric: &'a str,
     training: f64,
     test: f64,
@@ -23,7 +23,8 @@ pub(super) fn findings(document: &Document, claim: &Claim) -> impl Iterator<Item
     let pairs: Vec<Pair> =
         document.models.iter().filter_map(|model| distinct(document, claim, model)).collect();
     // A forest's trees are grown until they fit their rows, and the average does not suffer for it.
-    let by_design = |pair: &Pair| pair.model.starts_with("forest") && claim.beats_baseline == Some(true);
+    let by_design =
+        |pair: &Pair| pair.model.family.as_deref() == Some("forest") && claim.beats_baseline == Some(true);
     let overfit = scores(pairs.iter().filter(|pair| pair.training - pair.test > OVERFIT && !by_design(pair)));
     let above = scores(pairs.iter().filter(|pair| pair.test - pair.training > RISE));
     let overfit = overfit.map(|scores| {
@@ -53,8 +54,7 @@ fn distinct<'a>(document: &Document, claim: &Claim, summary: &'a ModelSummary) -
         Estimate { value: Some(training.value), interval: training.interval, ..Estimate::default() };
     let is_exact = training.interval.is_none() && training.value == 1.0;
     let is_distinct = is_exact || gap(&on_training, test).is_some_and(|(spread, noise)| spread > noise);
-    let pair =
-        Pair { model: &summary.model, metric: &training.metric, training: training.value, test: test.value? };
+    let pair = Pair { model: summary, metric: &training.metric, training: training.value, test: test.value? };
     is_distinct.then_some(pair)
 }
 
@@ -63,7 +63,7 @@ fn scores<'a>(pairs: impl Iterator<Item = &'a Pair<'a>>) -> Option<Text> {
     let mut pairs = pairs.peekable();
     let label = Metric::parse(pairs.peek()?.metric).ok()?.label();
     let one = |pair: &Pair| {
-        Text::verbatim(format!("{} {} → {}", pair.model, figure(pair.training), figure(pair.test)))
+        Text::verbatim(format!("{} {} → {}", pair.model.model, figure(pair.training), figure(pair.test)))
     };
     let all = series(pairs.map(one));
     Some(text!("{label}, training → test: {all}", "{label}，训练 → 测试：{all}", label = label, all = all))

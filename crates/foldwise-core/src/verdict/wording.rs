@@ -1,7 +1,7 @@
 //! Scores and claims as phrases that the verdict and the findings share.
 
 use crate::document::Claim;
-
+use crate::wording::series;
 use crate::{Metric, Text, text};
 
 /// A score with three decimals, or with about four significant digits when it is large or tiny.
@@ -14,32 +14,6 @@ pub(crate) fn figure(value: f64) -> String {
         1e1.. => format!("{value:.2}"),
         _ => format!("{:.3}", value + 0.0),
     }
-}
-
-/// `part` of `whole` as a percentage.
-pub(crate) fn percent(part: usize, whole: usize) -> String {
-    format!("{:.1}%", 100.0 * part as f64 / whole as f64)
-}
-
-/// Sentences run together as each language does it.
-pub(crate) fn paragraph(sentences: impl IntoIterator<Item = Text>) -> Text {
-    let join = |first: Text, second: Text| {
-        text!("{first} {second}", "{first}{second}", first = first, second = second)
-    };
-    sentences.into_iter().reduce(join).unwrap_or_default()
-}
-
-/// Items in a row, none of them shortened.
-pub(super) fn series(items: impl IntoIterator<Item = Text>) -> Text {
-    let join =
-        |first: Text, next: Text| text!("{first}, {next}", "{first}、{next}", first = first, next = next);
-    items.into_iter().reduce(join).unwrap_or_default()
-}
-
-/// `value` as it would be typed after an option.
-pub(crate) fn argument(value: &str) -> String {
-    let is_plain = value.chars().all(|character| character.is_alphanumeric() || "_-.,:".contains(character));
-    if is_plain { value.into() } else { format!("'{}'", value.replace('\'', r"'\''")) }
 }
 
 /// "accuracy 0.851 (95% interval 0.823 to 0.875)".

@@ -138,3 +138,41 @@ fn a_value_far_down_an_unnamed_column_is_not_lost_silently() {
     let content = lines("x,,y", 200, |row| format!("1.5,{},a", if row == 150 { "7" } else { "" }));
     assert_refused(read_with(content, &ReadOptions::default()), &["row 151, column \"2\""]);
 }
+
+#[test]
+fn merged_cells_give_their_value_to_each_row_under_them() {
+    let table = shown(&read(file("merged.xlsx")));
+    let opening: Vec<&str> = table.lines().take(5).collect();
+    let rows = ["<east>,0.5,31,<well>", "<east>,1.25,45,<ill>", "<west>,2,28,<well>", "<west>,0,60,<ill>"];
+    assert_eq!((opening[0], &opening[1..], table.lines().count()), ("ward,dose,age,outcome", &rows[..], 13));
+}
+
+fn pupils(rows: usize) -> String {
+    lines("班级,姓名,身高,体重", rows, |row| {
+        format!("一班,学生{row},{},{}.5", 160 + row % 9, 50 + row % 7)
+    })
+}
+
+#[test]
+fn summaries_below_the_data_are_skipped_however_they_are_labelled() {
+    let footers = [
+        "合  计,,3274,1067\n",
+        ",总计：,3274,1067\n",
+        "平均分,,163.7,53.4\n标准差,,2.6,2.0\n最高分,,168,56.5\n最低分,,160,50.5\n",
+        "小计,,3274,1067\n平均,,163.7,53.4\n",
+    ];
+    for footer in footers {
+        assert_eq!(shown(&read(pupils(20) + footer)), shown(&read(pupils(20))), "{footer}");
+    }
+    assert_eq!(read(pupils(20) + "Max,,170,60\n").rows(), 21);
+}
+
+/// The first six pupils measure 975 and 318 together.
+#[test]
+fn a_total_that_no_label_gives_away_is_refused_by_its_sums() {
+    for below in ["", "二班,学生7,170,60\n"] {
+        let loaded = load_with(pupils(6) + ",,975,318\n" + below, &Roles::default());
+        assert_refused(loaded, &["row 7 holds the sums of the 6 rows above it", "身高, 体重"]);
+    }
+    assert_eq!(load(pupils(6) + "二班,学生7,975,60\n").task.rows(), 7);
+}

@@ -123,7 +123,7 @@ impl<M: Method> Learner for Pipeline<M> {
         if !self.is_plain() || task.rows() < 2 {
             return refit(self, task, plan, splits, watch);
         }
-        let rows: Vec<Row> = (0..task.rows() as Row).collect();
+        let rows = task.every_row();
         let whole = Training {
             features: &task.features,
             target: Truth::of(task)?,
@@ -137,6 +137,10 @@ impl<M: Method> Learner for Pipeline<M> {
 
     fn tunes(&self) -> bool {
         self.tuner.is_some()
+    }
+
+    fn has_rules(&self) -> bool {
+        M::HAS_RULES
     }
 
     fn cost(&self, task: &Task, plan: &Plan) -> f64 {

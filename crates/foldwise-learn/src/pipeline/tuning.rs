@@ -83,7 +83,7 @@ impl Tuner {
         let pool = |candidate: usize| {
             by_row.iter().map(|row| row[candidate].clone()).collect::<Result<Vec<_>>>().map(Predictions::join)
         };
-        let rows: Vec<Row> = (0..task.rows() as Row).collect();
+        let rows = task.every_row();
         Ok(vec![self.score(task, &rows, (0..by_row[0].len()).map(pool).collect())])
     }
 

@@ -56,8 +56,8 @@ impl MaxFeatures {
 
     fn describe(self) -> Text {
         match self {
-            Self::Sqrt => text!("the square root of the number of features", "特征数的平方根个特征"),
-            Self::Log2 => text!("log2 of the number of features", "log2(特征数) 个特征"),
+            Self::Sqrt => text!("the square root of the number of features", " √p 个特征（p 为特征数）"),
+            Self::Log2 => text!("log2 of the number of features", " log₂p 个特征（p 为特征数）"),
             Self::Third => text!("a third of the features", "三分之一的特征"),
             Self::Share(share) => text!("a share of {share} of the features", "比例为 {share} 的特征"),
             Self::Count(count) => text!("up to {count} features", "至多 {count} 个特征"),
@@ -133,7 +133,11 @@ impl Method for Forest {
             .with("", text!("Poisson bootstrap", "泊松自助采样"))
             .with(
                 "max_features",
-                text!("each split chosen among {features}", "每次划分考察{features}", features = features),
+                text!(
+                    "each split chosen among {features}",
+                    "每次分裂随机选取{features}",
+                    features = features
+                ),
             )
     }
 }

@@ -36,6 +36,7 @@ fn default_splits(task: &Task) -> usize {
 
 impl Method for Tree {
     type Fitted = Trees;
+    const HAS_RULES: bool = true;
 
     fn parse(spec: &mut Spec, task: &Task, _: &Settings) -> Result<Self> {
         let max_splits = limit(spec, "max_splits")?.unwrap_or(Some(default_splits(task)));
@@ -81,9 +82,9 @@ impl Method for Tree {
     fn describe(&self) -> Description {
         let size = match self.max_splits {
             Some(splits) => {
-                text!("grown best-first to at most {splits} splits", "按最优优先生长，最多 {splits} 次划分")
+                text!("grown best-first to at most {splits} splits", "按最优优先生长，最多分裂 {splits} 次")
             }
-            None => text!("no limit on splits", "不限划分次数"),
+            None => text!("no limit on splits", "不限分裂次数"),
         };
         self.shape.describe(text!("a CART decision tree", "CART 决策树")).with("max_splits", size)
     }

@@ -2,7 +2,7 @@
 
 use foldwise_core::learner::refit;
 use foldwise_core::task::Groups;
-use foldwise_core::{Predictions, Row, Target, Task, Watch};
+use foldwise_core::{Feature, Predictions, Row, Target, Task, Watch};
 use foldwise_learn::{Impute, Scale, Settings, build, load, model_names};
 
 use crate::tables::{Draws, awkward, extreme, largest_gap, many_levels, plan, resample, smooth};
@@ -137,13 +137,27 @@ fn shared_equals_refit_when_a_category_has_too_many_levels() {
     }
 }
 
-/// Leave-one-out walks the tree; a fitted model scans when it is given many rows of many features.
+/// Logistic regression batches leave-one-out more widely, and shares a large table's rows among threads.
+#[test]
+fn linear_models_equal_their_refit_on_a_large_table_and_on_collinear_columns() {
+    let mut task = smooth(1100, 3, 16);
+    let sums = task.features[0].values.iter().zip(&*task.features[1].values).map(|(a, b)| a + b);
+    task.features.push(Feature::numeric("sum", sums.collect()));
+    let (plan, watch) = (plan("loo", &task), Watch::default());
+    for spec in ["logistic", "lda"] {
+        let learner = build(spec, &task, &Settings::default()).unwrap();
+        let shared = learner.resample(&task, &plan, 950..990, &watch).unwrap();
+        assert_same(spec, "loo", &task, &shared, &refit(&*learner, &task, &plan, 950..990, &watch).unwrap());
+    }
+}
+
+/// Many rows of many features are measured together. One row walks the tree, or measures a small table alone.
 #[test]
 fn scanning_for_neighbours_equals_walking_the_tree() {
-    for mut task in [awkward(200, 3, 14), extreme(200, 0, 15)] {
+    for mut task in [awkward(200, 3, 14), extreme(200, 0, 15), smooth(2800, 2, 17)] {
         task.features = task.features.iter().cycle().take(30).cloned().collect();
         let rows: Vec<Row> = (0..task.rows() as Row).collect();
-        for train in [&rows[..150], &rows[50..]] {
+        for train in [&rows[..rows.len() - 50], &rows[50..]] {
             let model = build("knn", &task, &Settings::default())
                 .unwrap()
                 .fit(&task, train, &Watch::default())

@@ -1,5 +1,6 @@
 //! How one metric's values are written, so that a column lines up on its decimal point.
 
+use foldwise_core::Metric;
 use foldwise_core::document::{Document, Estimate};
 
 use crate::grid::Cell;
@@ -19,7 +20,9 @@ impl Notation {
     pub fn of(document: &Document, metric: &str) -> Self {
         let values = document.results.iter().filter_map(|scores| scores.value(metric));
         match values.filter(|value| *value > 0.0).reduce(f64::min) {
-            Some(least) if matches!(metric, "rmse" | "mse" | "mae") && !(0.1..10.0).contains(&least) => {
+            Some(least)
+                if Metric::parse(metric).is_ok_and(Metric::has_units) && !(0.1..10.0).contains(&least) =>
+            {
                 Self { places: (3.0 - least.log10().floor()).max(0.0) as usize }
             }
             _ => Self::SHARE,

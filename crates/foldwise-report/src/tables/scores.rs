@@ -132,10 +132,12 @@ pub fn notes(document: &Document, names: Names, shown: impl Fn(&str) -> bool) ->
 /// A warning for each leak that matters, to go with scores that may be copied without the verdict.
 pub fn open_leaks(document: &Document) -> impl Iterator<Item = Text> {
     document.leaks.iter().filter(|leak| leak.matters).map(|leak| {
+        let closed = Notation::of(document, &document.run.metric).number(leak.closed.value);
         text!(
-            "These scores have a suspected leak ({cause}) left open, and may be too good.",
-            "这些得分保留了疑似泄漏（{cause}），可能偏于乐观。",
-            cause = leak_name(leak)
+            "These scores have a suspected leak ({cause}) left open, and may be too good. With it closed, the best {metric} is {closed}.",
+            "这些得分保留了疑似泄漏（{cause}），可能偏于乐观。消除泄漏后，最优的{metric}为 {closed}。",
+            cause = leak_name(leak),
+            metric = metric_name(&document.run.metric)
         )
     })
 }

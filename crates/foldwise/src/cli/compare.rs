@@ -7,7 +7,7 @@ use foldwise_core::Result;
 
 use super::options::{DataOptions, ModelOptions, SeedOption, parsed};
 use super::results::ResultOptions;
-use super::{Console, examples, progress, say};
+use super::{Console, examples, naming, progress, say};
 use crate::{CompareOptions, compare};
 
 #[derive(Args)]
@@ -42,16 +42,18 @@ pub struct Arguments {
 #[command(next_help_heading = say("Evaluation", "评估"))]
 struct EvaluationOptions {
     #[arg(long, value_name = "SPEC")]
-    #[arg(help = say(
-        "A model, such as svm or knn:k=3; give it again for more. Values joined by / are tuned. One of tree, knn, nb, svm, forest, logistic, lda, qda, linear, ridge [default: five that suit the task]",
-        "模型，如 svm 或 knn:k=3，可多次给出；用 / 连接的多个取值会自动调参。可选 tree、knn、nb、svm、forest、logistic、lda、qda、linear、ridge [默认：适合该任务的五个]",
+    #[arg(help = naming(
+        foldwise_learn::model_names(),
+        "A model, such as svm or knn:k=3; give it again for more. Values joined by / are tuned. One of {} [default: five that suit the task]",
+        "模型，如 svm 或 knn:k=3，可多次给出；用 / 连接的多个取值会自动调参。可选 {} [默认：适合该任务的五个]",
     ))]
     model: Vec<String>,
 
     #[arg(long, value_name = "SPEC")]
-    #[arg(help = say(
-        "A scheme, such as kfold:k=5,repeats=3; give it again for more. One of holdout, kfold, loo, lpo, bootstrap, time, column, file [default: 5 hold-outs, 10 folds and leave-one-out]",
-        "评估方法，如 kfold:k=5,repeats=3，可多次给出。可选 holdout（留出法）、kfold（K 折交叉验证）、loo（留一法）、lpo、bootstrap（自助法）、time、column、file [默认：5 次留出法、10 折交叉验证和留一法]",
+    #[arg(help = naming(
+        foldwise_core::scheme::names(),
+        "A scheme, such as kfold:k=5,repeats=3; give it again for more. One of {} [default: 5 hold-outs, 10 folds and leave-one-out]",
+        "评估方法，如 kfold:k=5,repeats=3，可多次给出。可选 {} [默认：5 次留出法（holdout）、10 折交叉验证（kfold）和留一法（loo）]",
     ))]
     cv: Vec<String>,
 
@@ -79,8 +81,7 @@ struct EvaluationOptions {
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
         let asked = self.evaluation;
-        let test = asked.test.clone().map(|path| self.data.reading.data(path)).transpose()?;
-        let inputs = [self.data.source.clone()].into_iter().chain(asked.test).collect();
+        let test = asked.test.map(|path| self.data.reading.data(path)).transpose()?;
         let data = self.data.into_data()?;
         let options = CompareOptions {
             models: asked.model.iter().map(|spec| spec.as_str().into()).collect(),
@@ -96,6 +97,6 @@ impl Arguments {
             ..CompareOptions::default()
         };
         let evaluate = || progress::showing(&options.watch, console.lang, || compare(&data, &options));
-        self.results.deliver(console, inputs, options.watch.clone(), evaluate)
+        self.results.deliver(console, options.inputs(&data), options.watch.clone(), evaluate)
     }
 }

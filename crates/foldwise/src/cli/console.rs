@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 
+use foldwise_core::wording::argument;
 use foldwise_core::{Lang, Result, Text, data_error, text};
 use foldwise_report::Screen;
 use serde::Serialize;
@@ -20,7 +21,7 @@ pub struct Console {
 
 impl Console {
     pub fn new(lang: Lang, args: &[OsString]) -> Self {
-        let words = args.iter().skip(1).map(|word| quoted(&word.to_string_lossy()));
+        let words = args.iter().skip(1).map(|word| argument(&word.to_string_lossy()));
         Self { lang, command: words.fold("foldwise".to_owned(), |command, word| format!("{command} {word}")) }
     }
 
@@ -57,13 +58,6 @@ impl Console {
     pub fn complain(&self, cause: &Text) {
         self.note(&text!("error: {cause}", "错误：{cause}", cause = cause));
     }
-}
-
-/// Specs and Chinese names need no quotes in a shell, though the library would give them some.
-fn quoted(word: &str) -> String {
-    let is_bare =
-        !word.is_empty() && word.chars().all(|letter| letter.is_alphanumeric() || "-_=:,./".contains(letter));
-    shlex::try_quote(word).ok().filter(|_| !is_bare).map_or_else(|| word.to_owned(), String::from)
 }
 
 /// Unlike `eprint!`, does not panic when the stream is closed.

@@ -20,6 +20,15 @@ pub fn say(english: &'static str, chinese: &'static str) -> &'static str {
     if HELP_IN_CHINESE.load(Relaxed) { chinese } else { english }
 }
 
+/// As [`say`], with a list of `names` in the place of `{}`.
+pub fn naming(
+    names: impl Iterator<Item = &'static str>,
+    english: &'static str,
+    chinese: &'static str,
+) -> String {
+    say(english, chinese).replace("{}", &names.collect::<Vec<_>>().join(say(", ", "、")))
+}
+
 /// The end of a command's help: each of `commands` as it would be typed.
 pub fn examples(commands: &[&str]) -> String {
     let title = say("Examples:", "示例：").to_owned();

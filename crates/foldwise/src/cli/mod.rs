@@ -24,7 +24,7 @@ use rayon::ThreadPoolBuilder;
 
 use console::Console;
 pub use language::of_locale as language_of_locale;
-use language::{examples, say};
+use language::{examples, naming, say};
 
 const MOST_THREADS: i64 = 1024;
 

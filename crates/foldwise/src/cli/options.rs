@@ -10,7 +10,7 @@ use foldwise_core::{Error, Result};
 use foldwise_io::ReadOptions;
 use foldwise_learn::Settings;
 
-use super::say;
+use super::{naming, say};
 use crate::Data;
 
 /// How to read a file.
@@ -56,9 +56,10 @@ pub struct ReadingOptions {
 #[command(about = None, long_about = None, next_help_heading = say("Data", "数据"))]
 pub struct DataOptions {
     #[arg(value_name = "DATA")]
-    #[arg(help = say(
-        "A file, - for standard input, or sample:NAME (iris, wine, breast_cancer, digits, diabetes, penguins)",
-        "数据文件；- 表示标准输入；或内置样例 sample:NAME（iris、wine、breast_cancer、digits、diabetes、penguins）",
+    #[arg(help = naming(
+        foldwise_io::sample_names().into_iter(),
+        "A file, - for standard input, or sample:NAME ({})",
+        "数据文件；- 表示标准输入；或内置样例 sample:NAME（{}）",
     ))]
     pub source: PathBuf,
 
@@ -113,7 +114,7 @@ pub struct DataOptions {
 #[derive(Args)]
 #[command(about = None, long_about = None, next_help_heading = say("General", "通用"))]
 pub struct SeedOption {
-    #[arg(long, value_name = "N", default_value_t = 42)]
+    #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
     #[arg(help = say("The seed of every random choice", "随机种子"))]
     pub seed: u64,
 }

@@ -10,7 +10,7 @@ pub fn check_output(
     output: &Path,
     inputs: &[&Path],
     overwrite: bool,
-    is_earlier_output: fn(&Path) -> bool,
+    is_earlier_output: impl FnOnce(&Path) -> bool,
 ) -> Result<()> {
     inputs.iter().try_for_each(|input| foldwise_io::refuse_overwrite(input, output))?;
     let holds_something = fs::metadata(output).is_ok_and(|found| found.is_file() && found.len() > 0);

@@ -1,23 +1,22 @@
 //! `foldwise predict`: a saved model's predictions for new rows, as CSV.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use foldwise_core::{Result, ScoreKind, text, usage_error};
+use foldwise_io::{ReadOptions, Source};
 
 use super::options::ReadingOptions;
 use super::output::check_output;
 use super::{Console, examples, say};
 use crate::FittedModel;
-use crate::model::PREDICTION;
 
 #[derive(Args)]
 #[command(about = say("Predict rows that have no label with a saved model", "用保存的模型预测没有标签的数据"))]
 #[command(after_help = examples(&[
     "fit sample:penguins --model forest --out penguins.model",
     "predict penguins.model sample:penguins --out predictions.csv",
+    "predict penguins.model sample:penguins --submission prediction",
 ]))]
 pub struct Arguments {
     #[arg(value_name = "MODEL", help_heading = say("Data", "数据"))]
@@ -38,18 +37,26 @@ pub struct Arguments {
     #[arg(help = say("The CSV file to write [default: standard output]", "要写入的 CSV 文件 [默认：标准输出]"))]
     out: Option<PathBuf>,
 
+    #[arg(long, value_name = "COLUMN", help_heading = say("Results", "结果"))]
+    #[arg(help = say(
+        "Write only the identifier and this column, prediction or score:CLASS, under the target's name",
+        "只写出标识列和指定的一列（prediction 或 score:类别），后者以目标列的名称命名，可直接提交竞赛",
+    ))]
+    submission: Option<String>,
+
     #[arg(long, requires = "out", help_heading = say("Results", "结果"))]
-    #[arg(help = say("Replace the file even if it does not hold predictions", "即使该文件不是预测结果也覆盖"))]
+    #[arg(help = say("Replace the file even if it has other columns", "即使该文件的列与预测结果不同也覆盖"))]
     overwrite: bool,
 }
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
-        if let Some(out) = &self.out {
-            refuse_other_formats(out)?;
-            check_output(out, &[&self.model, &self.source], self.overwrite, holds_predictions)?;
-        }
-        let predicted = FittedModel::open(&self.model)?.predict(&self.reading.data(&self.source)?)?;
+        self.out.as_deref().map_or(Ok(()), refuse_other_formats)?;
+        let (model, data) = (FittedModel::open(&self.model)?, self.reading.data(&self.source)?);
+        let predicted = match &self.submission {
+            Some(answer) => model.submit(&data, answer),
+            None => model.predict(&data),
+        }?;
         predicted.notes.iter().for_each(|note| console.note(note));
         predicted.findings.iter().for_each(|finding| console.note(&finding.message));
         if predicted.score_kind == ScoreKind::Decision {
@@ -63,6 +70,13 @@ impl Arguments {
             predicted.write_csv(&mut csv).expect("memory takes any write");
             return console.print(csv);
         };
+        // A submission has the columns of a competition's own sample, so it cannot be known again.
+        let has_same_columns = |path: &Path| {
+            let earlier = Source::open(path, &ReadOptions::default());
+            self.submission.is_none()
+                && earlier.is_ok_and(|earlier| earlier.names() == predicted.table.names())
+        };
+        check_output(out, &[&self.model, &self.source], self.overwrite, has_same_columns)?;
         foldwise_io::write_atomically(out, |file| predicted.write_csv(file))?;
         let (rows, out) = (predicted.table.rows(), out.display());
         console.note(&text!(
@@ -82,16 +96,4 @@ fn refuse_other_formats(out: &Path) -> Result<()> {
         ));
     }
     Ok(())
-}
-
-/// Whether the file's header ends as that of predictions does.
-fn holds_predictions(path: &Path) -> bool {
-    let header =
-        File::open(path).ok().and_then(|file| BufReader::new(file.take(1 << 20)).lines().next()?.ok());
-    header.is_some_and(|header| {
-        let after = header
-            .split_once(&format!(",{PREDICTION}"))
-            .map(|(_, after)| after.trim_start_matches([',', '"']));
-        after.is_some_and(|after| after.is_empty() || after.starts_with("score:"))
-    })
 }

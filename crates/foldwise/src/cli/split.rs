@@ -8,7 +8,7 @@ use foldwise_core::{Result, text};
 use foldwise_report::terminal;
 
 use super::options::{DataOptions, SeedOption, parsed};
-use super::{Console, examples, say};
+use super::{Console, examples, naming, say};
 use crate::{SplitOptions, split};
 
 #[derive(Args)]
@@ -27,9 +27,10 @@ pub struct Arguments {
     data: DataOptions,
 
     #[arg(long, value_name = "SPEC", help_heading = say("Splitting", "划分"))]
-    #[arg(help = say(
-        "A scheme: holdout, kfold, loo, lpo, bootstrap, time, column or file; may be repeated [default: holdout:test=0.2]",
-        "划分方法：holdout、kfold、loo、lpo、bootstrap、time、column 或 file；可重复给出 [默认：holdout:test=0.2]",
+    #[arg(help = naming(
+        foldwise_core::scheme::names(),
+        "A scheme, one of {}; may be repeated [default: holdout:test=0.2]",
+        "划分方法：{}；可重复给出 [默认：holdout:test=0.2]",
     ))]
     cv: Vec<String>,
 

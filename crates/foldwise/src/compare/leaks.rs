@@ -7,7 +7,8 @@ use foldwise_core::verdict::{Inquiry, price};
 use foldwise_core::{FindingCode, Result, Task};
 
 use super::Session;
-use super::lineup::{trial, usual_scheme};
+use super::lineup::trial;
+use crate::schemes::usual_scheme;
 
 impl Session<'_> {
     /// What came of each of `suspects`, given the verdict's scheme and what it showed.

@@ -9,11 +9,11 @@ use foldwise_core::{Learner, Plan, Result, Spec, Table, Task, Text, scheme, text
 use foldwise_learn::{Impute, Settings};
 
 use super::{Candidate, CompareOptions};
-use crate::{Loaded, schemes};
+use crate::Loaded;
+use crate::schemes::{self, usual_scheme};
 
 const HOLDOUTS: &str = "holdout:test=0.2,repeats=5";
 const LEAVE_ONE_OUT: &str = "loo";
-const FORWARD: &str = "time:k=5";
 
 /// The most rows, and the most cells of features, for which leave-one-out is a default.
 const LEAVE_ONE_OUT_ROWS: usize = 2_000;
@@ -35,11 +35,6 @@ pub(super) struct Lineup {
     pub models: Vec<Entrant>,
     pub trials: Vec<Trial>,
     pub skipped: Vec<Skipped>,
-}
-
-/// The one scheme that suits `task` best among the defaults.
-pub(crate) fn usual_scheme(task: &Task) -> String {
-    if task.times.is_some() { FORWARD.into() } else { format!("kfold:k={}", folds_for(task)) }
 }
 
 /// The scheme `cv` on `task`, which was made from `table`.

@@ -5,7 +5,6 @@ mod lineup;
 mod options;
 mod probes;
 
-pub(crate) use lineup::usual_scheme;
 pub use options::{Candidate, CompareOptions};
 
 use foldwise_core::audit::{self, Suspect};
@@ -16,7 +15,7 @@ use foldwise_learn::Impute;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use self::lineup::Lineup;
-use crate::check::{load_modelled, load_test};
+use crate::data::{load_modelled, load_test};
 use crate::{Data, Loaded, schemes};
 
 /// Evaluates models on `data` under resampling schemes, and says what the scores allow one to claim.
@@ -38,7 +37,7 @@ use crate::{Data, Loaded, schemes};
 /// # Ok::<(), foldwise::Error>(())
 /// ```
 pub fn compare(data: &Data, options: &CompareOptions) -> Result<Evaluation> {
-    let (pool, mut data) = (Pool::new(options.threads)?, schemes::reserve_columns(data, &options.cv)?);
+    let (pool, mut data) = (Pool::new(options.threads)?, schemes::settle_roles(data, &options.cv)?);
     data.roles.drop_incomplete |= options.settings.impute == Impute::Drop;
     let data = &data;
     let session = pool.run(|| Session::new(data, options, &pool))?;

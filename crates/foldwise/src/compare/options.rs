@@ -1,5 +1,6 @@
 //! What a comparison is asked to do.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use foldwise_core::runner::Executor;
@@ -7,7 +8,7 @@ use foldwise_core::scoring::PairedTest;
 use foldwise_core::{Learner, Watch};
 use foldwise_learn::Settings;
 
-use crate::Data;
+use crate::{Data, schemes};
 
 /// A model to compare: a built-in one by its spec, as `"svm:c=10".into()`, or the caller's own.
 #[derive(Clone)]
@@ -62,6 +63,14 @@ pub struct CompareOptions {
     pub executor: Option<Arc<dyn Executor>>,
     /// Shows progress, and stops the run with what has finished.
     pub watch: Watch,
+}
+
+impl CompareOptions {
+    /// The files that a comparison of `data` reads, for [`SaveOptions::inputs`](crate::SaveOptions::inputs).
+    pub fn inputs(&self, data: &Data) -> Vec<PathBuf> {
+        let tables = [Some(data), self.test.as_ref()].into_iter().flatten().filter_map(Data::path);
+        tables.map(PathBuf::from).chain(schemes::files(&self.cv)).collect()
+    }
 }
 
 impl Default for CompareOptions {

@@ -7,14 +7,8 @@ use foldwise_core::{ErrorKind, Result, Task, Watch, probe, usage_error};
 use rayon::prelude::*;
 
 use super::Session;
-use super::lineup::{Entrant, usual_scheme};
-use crate::schemes;
-
-impl Entrant {
-    fn has_rules(&self) -> bool {
-        self.family.as_deref() == Some("tree")
-    }
-}
+use super::lineup::Entrant;
+use crate::schemes::{self, usual_scheme};
 
 /// A stopped run leaves an extra out, and any other failure of one that was asked for is an error.
 fn unless_stopped<T>(outcome: Result<T>, model: &Entrant) -> Result<Option<T>> {
@@ -28,7 +22,7 @@ impl Session<'_> {
     /// Refuses, before any work, an extra that no model can give.
     pub(super) fn check_probes(&self) -> Result<()> {
         let models = &self.lineup.models;
-        if self.options.rules && !models.iter().any(Entrant::has_rules) {
+        if self.options.rules && !models.iter().any(|model| model.learner.has_rules()) {
             return Err(usage_error!(
                 "only a tree has rules; add --model tree",
                 "只有决策树能写成规则；请加上 --model tree"
@@ -62,12 +56,14 @@ impl Session<'_> {
                 (&*model.learner, predictions.is_some() && model.name != BASELINE && quiet.check().is_ok());
             // The cost of an outside model is unknown, and its owner may be counting fits.
             let is_audited = is_live && self.options.audit && model.family.is_some();
-            let fitted = (is_live && self.options.rules && model.has_rules())
+            let fitted = (is_live && self.options.rules && learner.has_rules())
                 .then(|| probe::fit_all(learner, task, &quiet));
             let importance =
                 (is_live && self.options.importance).then(|| self.importance(model, lead, &watch));
             Ok(ModelSummary {
                 model: model.name.clone(),
+                family: model.family.clone(),
+                title: model.family.as_deref().and_then(foldwise_learn::title),
                 description: learner.describe(),
                 training: is_audited.then(|| probe::training_score(learner, task, plan, &quiet)).flatten(),
                 importance: unless_stopped(importance.transpose(), model)?.flatten().unwrap_or_default(),

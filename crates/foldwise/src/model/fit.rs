@@ -1,13 +1,14 @@
 //! Fits one model on every row of a table.
 
+use foldwise_core::audit::{self, Suspect};
 use foldwise_core::predictions::Choice;
 use foldwise_core::task::{DataSummary, Role};
-use foldwise_core::{Finding, Result, Row, Text, Watch, usage_error};
+use foldwise_core::{Finding, Result, Text, Watch, probe, usage_error};
 use foldwise_learn::{Impute, Settings};
 use serde::Serialize;
 
 use super::{FeatureSchema, FittedModel, Schema};
-use crate::check::load_modelled;
+use crate::data::load_modelled;
 use crate::{Data, Loaded};
 
 /// What to fit, and how.
@@ -50,12 +51,14 @@ impl FitOptions {
 pub fn fit(data: &Data, options: &FitOptions) -> Result<Fit> {
     let mut data = data.clone();
     data.roles.drop_incomplete |= options.settings.impute == Impute::Drop;
-    let Loaded { task, data: summary, findings, .. } = load_modelled(&data)?;
+    let loaded = load_modelled(&data)?;
+    let suspects = audit::suspects(loaded.subject(&data));
+    let Loaded { task, data: summary, findings, .. } = loaded;
+    let findings = suspects.iter().map(Suspect::finding).chain(findings).collect();
     let spec = &options.model;
     let learner = foldwise_learn::build(spec, &task, &options.settings)?;
     refuse_idle_tuning(options, learner.tunes())?;
-    let every_row: Vec<Row> = (0..task.rows() as Row).collect();
-    let model = learner.fit(&task, &every_row, &options.watch).map_err(|error| error.within(spec))?;
+    let model = probe::fit_all(&*learner, &task, &options.watch).map_err(|error| error.within(spec))?;
     let no_rules = || {
         usage_error!(
             "{spec} has no rules to show; --rules is for trees",

@@ -7,7 +7,6 @@ mod predict;
 pub use fit::{Fit, FitOptions, fit};
 use foldwise_core::task::DateOrder;
 use foldwise_core::{Model, Text};
-pub(crate) use predict::PREDICTION;
 pub use predict::Predicted;
 use serde::{Deserialize, Serialize};
 

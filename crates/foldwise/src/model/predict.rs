@@ -13,7 +13,7 @@ use foldwise_report::export::CsvWriter;
 use super::FittedModel;
 use crate::{Data, Input};
 
-pub(crate) const PREDICTION: &str = "prediction";
+const PREDICTION: &str = "prediction";
 
 /// The predictions for a table.
 #[derive(Clone, Debug)]
@@ -31,6 +31,38 @@ pub struct Predicted {
 impl FittedModel {
     /// Predicts every row of `data`, whose columns are matched by name. Of its roles, only the date order is read.
     pub fn predict(&self, data: &Data) -> Result<Predicted> {
+        self.predict_with(data, |table, features, answers| {
+            // Naming the answers first keeps their names when the input has a `prediction` column of its own.
+            let count = answers.columns.len();
+            let mut predicted = Table::new([answers.columns, self.identifiers(table, features)].concat());
+            predicted.columns.rotate_left(count);
+            Ok(predicted)
+        })
+    }
+
+    /// As [`predict`](Self::predict), in the two columns that competitions ask for: the first identifier,
+    /// and the column `answer`, such as `prediction` or `score:1`, under the target's name.
+    pub fn submit(&self, data: &Data, answer: &str) -> Result<Predicted> {
+        self.predict_with(data, |table, features, answers| {
+            let answer = Column { name: self.schema.target.clone(), ..answers.column(answer)?.clone() };
+            let others = table
+                .columns
+                .iter()
+                .enumerate()
+                .filter(|(at, column)| !features.contains(at) && column.name != answer.name);
+            let is_key =
+                |column: &&Column| column.missing() == 0 && column.as_text().1.len() == column.rows();
+            let key = others.map(|(_, column)| column).find(is_key);
+            Ok(Table::new(vec![key.cloned().unwrap_or_else(|| row_numbers(table)), answer]))
+        })
+    }
+
+    /// `lay_out` is given the input, the positions of its features, and the answers.
+    fn predict_with(
+        &self,
+        data: &Data,
+        lay_out: impl FnOnce(&Table, &[usize], Table) -> Result<Table>,
+    ) -> Result<Predicted> {
         let trained: Vec<Feature> = self
             .schema
             .features
@@ -50,12 +82,8 @@ impl FittedModel {
         notes.extend(
             features.iter().zip(&trained).filter_map(|(feature, trained)| unseen_note(feature, trained)),
         );
-        // Naming the answers first keeps their names when the input has a `prediction` column of its own.
-        let answers = self.answers(predictions);
-        let answer_count = answers.len();
-        let mut predicted = Table::new([answers, self.identifiers(&table, &positions)].concat());
-        predicted.columns.rotate_left(answer_count);
-        Ok(Predicted { table: predicted, score_kind, notes, findings })
+        let table = lay_out(&table, &positions, Table::new(self.answers(predictions)))?;
+        Ok(Predicted { table, score_kind, notes, findings })
     }
 
     /// Every column that training did not know as a feature, the target or something unused.
@@ -68,11 +96,7 @@ impl FittedModel {
             .enumerate()
             .filter(|(at, column)| !features.contains(at) && !others.contains(&column.name));
         let kept: Vec<Column> = kept.map(|(_, column)| column.clone()).collect();
-        if kept.is_empty() {
-            vec![Column::numbers("row", (1..=table.rows()).map(|row| row as f64).collect())]
-        } else {
-            kept
-        }
+        if kept.is_empty() { vec![row_numbers(table)] } else { kept }
     }
 
     fn answers(&self, predictions: Predictions) -> Vec<Column> {
@@ -92,6 +116,10 @@ impl FittedModel {
         );
         std::iter::once(labels).chain(scores).collect()
     }
+}
+
+fn row_numbers(table: &Table) -> Column {
+    Column::numbers("row", (1..=table.rows()).map(|row| row as f64).collect())
 }
 
 /// Only columns that training knew as numbers are typed, so that an identifier `007` and a category `-` survive.

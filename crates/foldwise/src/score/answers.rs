@@ -1,10 +1,10 @@
 //! What each line of a predictions file predicts, in the terms of the task.
 
-use foldwise_core::table::{Column, Values, cell_error, excerpt, listing};
+use foldwise_core::table::{Column, Values, cell_error, excerpt, listing, undefused};
 use foldwise_core::task::Classes;
 use foldwise_core::{Predictions, Result, Row, ScoreKind, Table, Target, Task, data_error, text};
 
-use super::lines::{find, unguarded};
+use super::lines::find;
 
 /// How far rounded probabilities may be from adding up to one.
 const ROUNDING: f64 = 0.011;
@@ -51,10 +51,15 @@ impl<'a> Answers<'a> {
             true => self.by_scores(lines)?,
             false => Predictions::default(),
         };
-        Ok(match &self.predicted {
-            Some(predicted) => Predictions { values: predicted.at(lines)?, ..scored },
-            None => scored,
-        })
+        let Some(predicted) = &self.predicted else { return Ok(scored) };
+        let predictions = Predictions { values: predicted.at(lines)?, ..scored };
+        if self.scores.len() == 2 && is_reversed(&predictions) {
+            return Err(data_error!(
+                "the scores contradict every prediction: each class is predicted where its score is lowest; check which class each column of scores is for",
+                "得分与所有预测相矛盾：被预测为某一类的行，该类得分反而最低；请检查每列得分对应的类别"
+            ));
+        }
+        Ok(predictions)
     }
 
     fn by_scores(&self, lines: &[usize]) -> Result<Predictions> {
@@ -97,6 +102,18 @@ impl<'a> Answers<'a> {
     }
 }
 
+/// Whether, of two classes, the second is predicted for just the rows that score lowest for it.
+fn is_reversed(predictions: &Predictions) -> bool {
+    let mut by_class = [Vec::new(), Vec::new()];
+    for (&class, scores) in predictions.values.iter().zip(predictions.scores.chunks_exact(2)) {
+        by_class[class as usize].push(scores[1]);
+    }
+    let [first, second] = &by_class;
+    let lowest = first.iter().copied().fold(f64::INFINITY, f64::min);
+    // In a few rows, thresholds that differ between splits could do that.
+    first.len().min(second.len()) >= 10 && second.iter().all(|&score| score < lowest)
+}
+
 fn score_columns<'a>(file: &'a Table, classes: &Classes) -> Result<Vec<Option<Decoded<'a>>>> {
     let mut columns = vec![None; classes.names.len()];
     for column in &file.columns {
@@ -123,7 +140,7 @@ fn score_columns<'a>(file: &'a Table, classes: &Classes) -> Result<Vec<Option<De
 
 /// The class that `cell` spells, exactly if one does, else as a number or in another letter case.
 fn class_of(cell: &str, classes: &Classes) -> Option<usize> {
-    let (cell, names) = (unguarded(cell), || classes.names.iter());
+    let (cell, names) = (undefused(cell), || classes.names.iter());
     let number = cell.parse::<f64>().ok();
     let loosely =
         |name: &String| name.eq_ignore_ascii_case(cell) || (number.is_some() && name.parse().ok() == number);

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use foldwise_core::table::{Column, Values, cell_error, excerpt};
+use foldwise_core::table::number::sort_key;
+use foldwise_core::table::{Column, Values, cell_error, excerpt, undefused};
+use foldwise_core::task::{pick, rows_by_identifier};
 use foldwise_core::{Error, Result, Row, Table, data_error, text};
 
 use crate::Loaded;
@@ -24,12 +26,7 @@ pub(super) struct Lines {
 
 /// The column with one of `names`, in any letter case.
 pub(super) fn find<'a>(file: &'a Table, names: &[&str]) -> Option<&'a Column> {
-    names.iter().find_map(|name| file.columns.iter().find(|column| column.name.eq_ignore_ascii_case(name)))
-}
-
-/// `cell` without the apostrophe that keeps a spreadsheet from running it as a formula.
-pub(super) fn unguarded(cell: &str) -> &str {
-    cell.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(cell)
+    names.iter().find_map(|name| file.column_called(name))
 }
 
 impl Lines {
@@ -74,7 +71,7 @@ fn names(column: Option<&Column>, lines: usize) -> (Vec<Option<String>>, Vec<usi
     let (mut names, mut places) = (Vec::new(), HashMap::new());
     let place = |code: &u32| {
         *places.entry(*code).or_insert_with(|| {
-            names.push(levels.get(*code as usize).map(|level| unguarded(level).to_owned()));
+            names.push(levels.get(*code as usize).map(|level| undefused(level).to_owned()));
             names.len() - 1
         })
     };
@@ -85,7 +82,7 @@ fn names(column: Option<&Column>, lines: usize) -> (Vec<Option<String>>, Vec<usi
 /// Numbers sort by value, and text by first appearance.
 fn sort_keys(column: &Column) -> Vec<i64> {
     match &column.values {
-        Values::Numbers(numbers) => numbers.iter().map(|&number| number as i64).collect(),
+        Values::Numbers(numbers) => numbers.iter().map(|&number| sort_key(number)).collect(),
         Values::Text { .. } => names(Some(column), 0).1.into_iter().map(|place| place as i64).collect(),
     }
 }
@@ -96,7 +93,9 @@ fn task_rows(file: &Table, loaded: &Loaded) -> Result<Vec<Option<Row>>> {
     let mut row_at = vec![None; all];
     task.row_numbers.iter().zip(0..).for_each(|(&number, row)| row_at[number as usize - 1] = Some(row));
     let Some(column) = find(file, &["row"]) else {
-        return if lines == all {
+        return if let Some((_, rows)) = rows_by_identifier(file, &loaded.table)? {
+            Ok(pick(&row_at, &rows))
+        } else if lines == all {
             Ok(row_at)
         } else {
             Err(data_error!(

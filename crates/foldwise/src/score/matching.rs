@@ -1,6 +1,6 @@
 //! Matches the lines of a predictions file to the test rows of a plan, one to one.
 
-use foldwise_core::{Error, Plan, Result, Row, Split, Task, Text, data_error, text};
+use foldwise_core::{Error, Plan, Result, Row, Split, Task, Text, data_error, scheme, text};
 
 use super::lines::Lines;
 
@@ -109,5 +109,6 @@ pub(super) fn infer(lines: &Lines, wanted: &[usize], task: &Task) -> Result<(&'s
     let plan = if is_leave_one_out { Plan::leave_one_out(rows) } else { Plan::partitions(folds, fold_of) };
     let description =
         text!("the {splits} folds that came with the predictions", "随预测给出的 {splits} 折划分");
-    arrange(lines, wanted, &plan, task).map(|_| ("folds", description, plan))
+    arrange(lines, wanted, &plan, task)?;
+    scheme::verify(plan, task).map(|plan| ("folds", description, plan))
 }

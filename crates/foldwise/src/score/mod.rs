@@ -16,7 +16,7 @@ use foldwise_learn::Settings;
 
 use self::answers::Answers;
 use self::lines::Lines;
-use crate::check::load_modelled;
+use crate::data::load_modelled;
 use crate::{Data, Loaded, schemes};
 
 /// The options of [`score`].
@@ -45,6 +45,7 @@ impl ScoreOptions {
 
 /// Scores predictions of the target of `data`. A row that is missing or given twice is an error.
 pub fn score(data: &Data, options: &ScoreOptions) -> Result<Evaluation> {
+    let data = &schemes::inherit_roles(data, options.folds.as_slice())?;
     let loaded = load_modelled(data)?;
     let metric = Metric::choose(options.metric.as_deref(), &loaded.task)?;
     let rules = Rules { metric, test: options.paired_test, seed: options.seed };
@@ -102,10 +103,9 @@ impl Scorer<'_> {
             };
             ModelSummary {
                 model: model.into(),
+                title: foldwise_learn::title(model),
                 description,
-                training: None,
-                importance: Vec::new(),
-                rules: None,
+                ..ModelSummary::default()
             }
         };
         self.models().into_iter().map(summary).collect()

@@ -5,15 +5,19 @@ mod save;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use foldwise_core::audit::{self, Suspect};
 use foldwise_core::document::{Planned, Splitting};
-use foldwise_core::{Result, Table, scheme, usage_error};
+use foldwise_core::{Finding, FindingCode, Result, Table, scheme, usage_error};
 use foldwise_io::Source;
 
 pub use save::SplitOutput;
 
-use crate::{Data, schemes};
+use crate::{Data, Settings, schemes};
 
 const DEFAULT_SCHEME: &str = "holdout:test=0.2";
+
+/// Leaks are sought in all the columns, which a large file is split without reading.
+const MOST_AUDITED_CELLS: usize = 2_000_000;
 
 /// How to split.
 #[derive(Clone, Debug)]
@@ -26,7 +30,7 @@ pub struct SplitOptions {
 
 impl Default for SplitOptions {
     fn default() -> Self {
-        Self { cv: Vec::new(), seed: 42 }
+        Self { cv: Vec::new(), seed: Settings::default().seed }
     }
 }
 
@@ -62,23 +66,39 @@ pub fn split(data: &Data, options: &SplitOptions) -> Result<Splits> {
         ));
     }
     let specs = if options.cv.is_empty() { &[DEFAULT_SCHEME.to_owned()] } else { &options.cv[..] };
-    let (loaded, source) = schemes::reserve_columns(data, specs)?.load_for_split()?;
+    let data = &schemes::settle_roles(data, specs)?;
+    let (loaded, source) = data.load_for_split()?;
     // The columns that were read are dropped here, which a large file needs the room of.
     let input = source.map_or(Origin::Memory(loaded.table), |source| Origin::File(Box::new(source)));
     let (task, seed) = (loaded.task, options.seed);
-    let mut paths: Vec<PathBuf> = data.path().map(PathBuf::from).into_iter().collect();
+    let paths = data.path().map(PathBuf::from).into_iter().chain(schemes::files(specs)).collect();
     let mut planned = Vec::new();
     for cv in specs {
         let scheme = scheme::parse(cv)?;
         let plan = schemes::plan_lazily(cv, &|| input.table(), &task, seed)?;
-        paths.extend(scheme.file().map(PathBuf::from));
         planned.push(Planned { cv: cv.clone(), description: scheme.describe(&task), plan });
     }
     let mut splitting =
         Splitting { data: loaded.data, task, seed, schemes: planned, findings: loaded.findings };
     splitting.findings.extend(scheme::rare_class(&splitting.task, &splitting.plans()));
+    splitting.findings.extend(suspects(data, &input, &splitting).unwrap_or_default());
     splitting.findings.sort_by_key(|finding| finding.code);
     Ok(Splits { splitting, input, paths })
+}
+
+/// The groups, times and copies that the splits cut through, if the table is small and could be modelled.
+fn suspects(data: &Data, input: &Origin, splitting: &Splitting) -> Option<Vec<Finding>> {
+    let columns = match input {
+        Origin::File(source) => source.names().len(),
+        Origin::Memory(table) => table.columns.len(),
+    };
+    let table = (splitting.data.rows_read * columns <= MOST_AUDITED_CELLS).then(|| input.table().ok())??;
+    let loaded = data.load_from(table).ok()?;
+    let is_cut = |suspect: &&Suspect| {
+        suspect.code != FindingCode::TargetLeak
+            && splitting.schemes.iter().any(|scheme| suspect.leaks_under(&scheme.plan))
+    };
+    Some(audit::suspects(loaded.subject(data)).iter().filter(is_cut).map(Suspect::finding).collect())
 }
 
 impl Origin {

@@ -12,8 +12,8 @@ use std::collections::BinaryHeap;
 use ledger::{Goal, Ledger};
 pub(super) use units::{ROWS, Units};
 
-use crate::plan::tally;
 use crate::splitter::Twister;
+use crate::task::count_codes;
 
 /// A group is offered to this many of the smallest folds, which keeps very many folds cheap.
 const FOLDS_OFFERED: usize = 16;
@@ -56,7 +56,7 @@ pub(super) fn at_least_as_even(
     let goals = fold_goals(units, folds);
     let mut ledger = Ledger::filled(units, &goals, rival);
     let ceiling = ledger.spreads();
-    if tally(rival, folds).contains(&0) || Ledger::filled(units, &goals, &found).is_within(ceiling) {
+    if count_codes(rival, folds).contains(&0) || Ledger::filled(units, &goals, &found).is_within(ceiling) {
         return found;
     }
     ledger.ceiling = Some(ceiling);

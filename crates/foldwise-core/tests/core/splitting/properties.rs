@@ -33,6 +33,13 @@ const SPECS: &[&str] = &[
     "time:k=2,gap=1d,window=3d",
 ];
 
+#[test]
+fn every_scheme_that_makes_its_own_splits_is_among_the_specs() {
+    let untested: Vec<_> =
+        scheme::names().filter(|name| !SPECS.iter().any(|spec| spec.starts_with(name))).collect();
+    assert_eq!(untested, ["column", "file"]);
+}
+
 /// Tables of each kind of target, with unused classes and groups, tied times, and few rows.
 fn tasks() -> impl Strategy<Value = Task> {
     let rows = vec((0..6_u32, 0..40_u32, 0..15_u32), 1..45);

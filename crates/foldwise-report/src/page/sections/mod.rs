@@ -28,9 +28,3 @@ pub const ALL: &[fn(&Subject) -> Section] = &[
     hard_rows::section,
     methods::section,
 ];
-
-/// At most `most` positions below `count`, evenly spread.
-fn evenly(count: usize, most: usize) -> impl Iterator<Item = usize> + Clone {
-    let taken = count.min(most);
-    (0..taken).map(move |step| step * count / taken)
-}

@@ -1,8 +1,9 @@
 //! For a regression: predicted against actual, and residuals against predicted.
 
+use foldwise_core::task::evenly_spaced;
 use foldwise_core::{Target, Text, text};
 
-use super::{Section, Subject, evenly};
+use super::{Section, Subject};
 use crate::chart::{Axis, Points};
 use crate::wording::paragraph;
 
@@ -12,7 +13,7 @@ const MOST_POINTS: usize = 800;
 pub fn section(subject: &Subject) -> Section {
     let mut section = subject.section("residuals", &text!("Predictions and residuals", "预测值与残差"));
     let Target::Numbers(truth) = &subject.task.target else { return section };
-    let places = evenly(subject.tested.len(), MOST_POINTS);
+    let places = evenly_spaced(subject.tested.len(), MOST_POINTS);
     let (actual_title, predicted_title) =
         (subject.say(text!("Actual", "真实值")), subject.say(text!("Predicted", "预测值")));
     for (scores, predictions) in &subject.detailed {

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 
 use foldwise_core::plan::{SideSummary, SplitSummary};
 use foldwise_core::task::Classes;
+use foldwise_core::task::evenly_spaced;
 use foldwise_core::{Plan, Row, Split, Task, Text, text};
 
-use super::{Section, Subject, evenly};
+use super::{Section, Subject};
 use crate::chart::{Roles, Series, Shares};
 use crate::wording::paragraph;
 
@@ -38,7 +39,7 @@ pub fn section(subject: &Subject) -> Section {
 
 /// An even sample of the rows, in the order that shows the design best, and that order in words.
 fn rows_to_draw(task: &Task) -> (Text, Vec<Row>) {
-    let mut rows: Vec<Row> = (0..task.rows() as Row).collect();
+    let mut rows = task.every_row();
     let order = match (&task.times, &task.groups) {
         (Some(times), _) => {
             rows.sort_by(|&a, &b| times.values[a as usize].total_cmp(&times.values[b as usize]));
@@ -50,7 +51,7 @@ fn rows_to_draw(task: &Task) -> (Text, Vec<Row>) {
         }
         (None, None) => text!("Rows, in the order of the file", "样本（按文件中的顺序排列）"),
     };
-    (order, evenly(rows.len(), MOST_ROWS).map(|place| rows[place]).collect())
+    (order, evenly_spaced(rows.len(), MOST_ROWS).map(|place| rows[place]).collect())
 }
 
 fn picture(

@@ -65,6 +65,7 @@ const OPTIONS: &[(&str, &str, Effect)] = &[
     ("--paired-test", "5x2cv", Changes),
     ("--folds", "other/folds.csv", Changes),
     ("--predictions", "other/predictions.csv", Changes),
+    ("--submission", "score:1", Changes),
     ("--seed", "7", Sometimes),
     ("--threads", "3", Keeps),
     ("--lang", "zh", Either),

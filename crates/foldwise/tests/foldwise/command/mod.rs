@@ -8,6 +8,7 @@ mod manual;
 mod model;
 mod out_folder;
 mod plain_text;
+mod related_rows;
 mod split;
 mod usage;
 

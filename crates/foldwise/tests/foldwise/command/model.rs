@@ -44,6 +44,17 @@ fn predictions_keep_identifiers_as_written_and_give_probabilities() {
 }
 
 #[test]
+fn a_submission_has_the_identifier_and_one_answer_under_the_name_of_the_target() {
+    let desk = desk_with_model();
+    desk.succeed("fit train.csv --features Sex --model tree --out m");
+    desk.succeed("predict m new.csv --submission prediction --out s.csv");
+    assert_eq!(desk.read("s.csv"), "PassengerId,Lived\n0200,0\n0201,1\n0202,0\n");
+    assert!(desk.succeed("predict m new.csv --submission score:0").contains("\n0201,0\n"));
+    assert_fails(&desk, "predict m new.csv --submission prediction --out s.csv", 2, "--overwrite");
+    assert_fails(&desk, "predict m new.csv --submission chance", 2, "prediction, score:0, score:1");
+}
+
+#[test]
 fn columns_may_come_in_any_order_and_a_new_category_is_noted() {
     let desk = desk_with_model();
     desk.write("new.csv", "port;AGE;Sex\nQ;30,5;Female\n-;;female\n");
@@ -110,6 +121,8 @@ fn only_an_earlier_output_is_replaced_unasked_and_never_an_input() {
     assert_fails(&desk, "fit train.csv --model nb --out new.csv", 2, "--overwrite");
     assert_fails(&desk, "predict m new.csv --out train.csv", 2, "--overwrite");
     assert_fails(&desk, "predict m new.csv --out p.xlsx", 2, "CSV");
+    desk.write("mine.csv", "row,prediction,score:1\n1,0,0.2\n");
+    assert_fails(&desk, "predict m new.csv --out mine.csv", 2, "--overwrite");
     assert_eq!(desk.read("train.csv"), passengers(0..120, true));
     for again in [
         "fit train.csv --model nb --out m",

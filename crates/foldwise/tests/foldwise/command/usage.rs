@@ -84,3 +84,18 @@ fn completions_know_the_options() {
         assert!(Desk::new().succeed(&format!("completions {shell}")).contains("show-splits"), "{shell}");
     }
 }
+
+#[test]
+fn other_spellings_of_an_option_give_the_same_scores() {
+    let desk = Desk::new();
+    let run = |options: &str| {
+        let document = desk.json(&format!("compare sample:diabetes --target sex {options}"));
+        let codes: Vec<_> =
+            document["findings"].as_array().unwrap().iter().map(|found| found["code"].clone()).collect();
+        (document["results"][0]["metrics"].clone(), document["run"]["metric"].clone(), codes)
+    };
+    assert_eq!(
+        run("--model Forest：trees＝9，min_leaf=1 --cv kfold：k=3 --drop age，bmi --metric sensitivity"),
+        run("--model forest:trees=9 --cv kfold:k=3 --drop age,bmi --metric recall")
+    );
+}
