@@ -3,10 +3,12 @@
     python benchmarks/models.py cells [FILE.csv | ROWSxFEATURESxCLASSES ...]
     python benchmarks/models.py reference [FILE.csv]
     python benchmarks/models.py tuning [FILE.csv]
+    python benchmarks/models.py predict [FILE.csv]
 
-Build first with `cargo build --release`. Needs Linux, pandas, scikit-learn and scikit-learn-intelex.
+Build first with `cargo build --release --bins --examples`. Needs Linux, pandas, scikit-learn and
+scikit-learn-intelex.
 A table such as 1500x5x2 is generated; 0 classes make a regression. The command is timed as a whole
-process, reading included. With the Python package installed, `cells` times that too.
+process, reading included. `cells` also times the Rust library and, if installed, the Python package.
 """
 
 import argparse
@@ -19,6 +21,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +37,8 @@ from threadpoolctl import threadpool_limits
 REFERENCE_MODELS = ["tree", "knn", "nb", "svm", "forest"]
 REFERENCE_SCHEMES = ["holdout:test=0.2,repeats=5", "kfold:k=10", "loo"]
 SAMPLED_ROWS = 100
-HEADINGS = ["Data", "Model", "Scheme", "Command, s", "Learner alone, s", "Python, s", "Fastest peer, s"]
-HEADINGS += ["Times faster", "Score", "Peer's score"]
+HEADINGS = ["Data", "Model", "Scheme", "Command, s", "Learner alone, s", "Rust, s", "Python, s"]
+HEADINGS += ["Fastest peer, s", "Times faster", "Score", "Peer's score"]
 
 
 class Bench:
@@ -101,6 +104,13 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
     return statistics.median(seconds), result
 
 
+def rust_seconds(bench: Bench, model: str, scheme: str) -> str:
+    """What the same cell takes through the Rust library."""
+    example = Path(bench.arguments.command).parent / "examples" / "time"
+    words = [str(example), bench.path, model, scheme, str(bench.arguments.threads), *bench.roles[1:]]
+    return f"{float(subprocess.run(words, capture_output=True, check=True).stdout):.3g}"
+
+
 def python_seconds(bench: Bench, model: str, scheme: str) -> str:
     """What the same cell takes through the Python package, if that is installed."""
     if importlib.util.find_spec("foldwise") is None:
@@ -115,7 +125,7 @@ def cells(benches: list[Bench], arguments: argparse.Namespace) -> None:
     """Print a row for each table, model and scheme, then each scheme's summary."""
     ratios = defaultdict(list)
     print("| " + " | ".join(HEADINGS) + " |")
-    print("|---|---|---|--:|--:|--:|--:|--:|--:|--:|")
+    print("|---|---|---|--:|--:|--:|--:|--:|--:|--:|--:|")
     for bench, scheme, model in ((b, s, m) for b in benches for s in arguments.cv for m in arguments.models):
         if not peers.suits(model, bench.problem):
             continue
@@ -123,17 +133,17 @@ def cells(benches: list[Bench], arguments: argparse.Namespace) -> None:
         try:
             seconds, printed = timed(lambda bench=bench, words=words: bench.run(*words))
         except subprocess.CalledProcessError:
-            print(f"| {bench.name} | {model} | {scheme} | fails | | | | | | |")
+            print(f"| {bench.name} | {model} | {scheme} | fails | | | | | | | |")
             continue
         result, peer = json.loads(printed)["results"][0], bench.peer(model, scheme)
         score = result["metrics"]["accuracy" if bench.problem.classes else "rmse"]["value"]
         ratios[scheme].append(peer.seconds / seconds)
         row = [bench.name, model, scheme, f"{seconds:.3g}", f"{result['seconds']:.2g}"]
         row += [
-            python_seconds(bench, model, scheme) if seconds < 1 else "",
-            f"{peer.seconds:.3g} ({peer.peer})",
+            timer(bench, model, scheme) if seconds < 1 else "" for timer in (rust_seconds, python_seconds)
         ]
         row += [
+            f"{peer.seconds:.3g} ({peer.peer})",
             f"{ratios[scheme][-1]:.1f}",
             f"{score:.3f}",
             "" if peer.score is None else f"{peer.score:.3f}",
@@ -202,9 +212,22 @@ def tuning(benches: list[Bench], arguments: argparse.Namespace) -> None:
         )
 
 
+def predict(benches: list[Bench], arguments: argparse.Namespace) -> None:
+    """Print `foldwise predict` on the training file beside a peer that reads it, predicts and writes CSV."""
+    for bench, model in ((b, m) for b in benches for m in arguments.models if peers.suits(m, b.problem)):
+        with tempfile.TemporaryDirectory() as folder:
+            saved = f"{folder}/model"
+            bench.run("fit", "--model", model, "--out", saved)
+            words = [arguments.command, "predict", saved, bench.path, "--threads", str(arguments.threads)]
+            seconds = timed(partial(subprocess.run, words, capture_output=True, check=True))[0]
+        ways = peers.predictors(model, bench.problem, bench.path, arguments.threads)
+        peer = min(timed(way)[0] for way in ways)
+        print(f"{bench.name}, {model}: {seconds:.3g} s; peer {peer:.3g} s; {peer / seconds:.1f} times faster")
+
+
 def main() -> None:
     """Run the benchmark that the arguments name."""
-    jobs = {job.__name__: job for job in (cells, reference, tuning)}
+    jobs = {job.__name__: job for job in (cells, reference, tuning, predict)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

@@ -157,3 +157,17 @@ def fastest(
             score = float(np.mean(errors == 0) if problem.classes else np.sqrt(np.mean(errors**2)))
         timings.append(Timing(peer, count * float(np.median(seconds[1:] or seconds)), score))
     return min(timings, key=lambda timing: timing.seconds)
+
+
+def predictors(model: str, problem: Problem, path: str, threads: int) -> Iterator[Callable[[], str]]:
+    """For each peer, fitted on all rows: a call that reads the file, and gives its scores as CSV."""
+    x = np.nan_to_num((problem.x - np.nanmean(problem.x, axis=0)) / (np.nanstd(problem.x, axis=0) + 1e-12))
+    for _, make in makers(model, problem, threads):
+        fitted = make().fit(x, problem.y)
+        names = ("predict_proba", "decision_function", "predict")
+        score = next(getattr(fitted, name) for name in names if hasattr(fitted, name))
+
+        def run(score: Callable[[np.ndarray], np.ndarray] = score) -> str:
+            return pd.DataFrame(score(x), index=pd.read_csv(path).index).to_csv()
+
+        yield run

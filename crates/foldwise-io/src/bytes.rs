@@ -82,9 +82,9 @@ impl Bytes {
         Ok(buffer.into())
     }
 
-    /// The BLAKE3 hash in hexadecimal, and whether the bytes are UTF-8, in one pass.
-    pub fn survey(&self) -> Result<(String, bool)> {
-        let (mut hasher, mut is_utf8, mut buffer) = (blake3::Hasher::new(), true, Vec::new());
+    /// The BLAKE3 hash in hexadecimal if it is wanted, and whether the bytes are UTF-8, in one pass.
+    pub fn survey(&self, with_hash: bool) -> Result<(Option<String>, bool)> {
+        let (mut hasher, mut is_utf8, mut buffer) = (with_hash.then(blake3::Hasher::new), true, Vec::new());
         let mut checked = 0;
         for start in (0..self.length()).step_by(BLOCK as usize) {
             // A character cut by the last block's end is read again with this one.
@@ -92,12 +92,14 @@ impl Bytes {
             let block = self.slice(first..start + BLOCK, &mut buffer)?;
             let update =
                 if self.length() > BLOCK { blake3::Hasher::update_rayon } else { blake3::Hasher::update };
-            update(&mut hasher, &block[(start - first) as usize..]);
+            if let Some(hasher) = &mut hasher {
+                update(hasher, &block[(start - first) as usize..]);
+            }
             let valid = if is_utf8 { encoding_rs::Encoding::utf8_valid_up_to(block) } else { 0 };
             is_utf8 &= block.len() - valid < 4;
             checked = first + valid as u64;
         }
-        Ok((hasher.finalize().to_hex().to_string(), is_utf8 && checked == self.length()))
+        Ok((hasher.map(|hasher| hasher.finalize().to_hex().to_string()), is_utf8 && checked == self.length()))
     }
 
     /// What these gzipped bytes unpack to.

@@ -31,19 +31,25 @@ enum Content {
 impl Source {
     /// Opens a file, standard input (`-`) or a built-in sample (`sample:NAME`).
     pub fn open(source: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
+        Self::open_with(source, options, true)
+    }
+
+    /// As [`open`](Self::open), with or without the file's hash, which is much of the cost of reading one column.
+    pub fn open_with(source: impl AsRef<Path>, options: &ReadOptions, with_hash: bool) -> Result<Self> {
         let name = source.as_ref().display().to_string();
         let bytes = Bytes::open(source.as_ref()).map_err(|error| error.within(&name))?;
-        Self::new(name, bytes, options)
+        Self::new(name, bytes, options, with_hash)
     }
 
     /// Opens the content of a file that is already in memory. Messages call it `name`.
     pub fn from_bytes(name: impl Into<String>, bytes: Vec<u8>, options: &ReadOptions) -> Result<Self> {
-        Self::new(name.into(), Bytes::Memory(bytes.into()), options)
+        Self::new(name.into(), Bytes::Memory(bytes.into()), options, true)
     }
 
-    fn new(name: String, bytes: Bytes, options: &ReadOptions) -> Result<Self> {
+    fn new(name: String, bytes: Bytes, options: &ReadOptions, with_hash: bool) -> Result<Self> {
         let mut origin = Origin { file: Some(name), ..Origin::default() };
-        let content = Content::open(bytes, options, &mut origin).map_err(|error| origin.blame(error))?;
+        let content =
+            Content::open(bytes, options, with_hash, &mut origin).map_err(|error| origin.blame(error))?;
         Ok(Self { origin, content })
     }
 
@@ -124,13 +130,13 @@ fn csv_line<'a>(cells: impl Iterator<Item = Cow<'a, str>>) -> Vec<u8> {
 }
 
 impl Content {
-    fn open(mut bytes: Bytes, options: &ReadOptions, origin: &mut Origin) -> Result<Self> {
+    fn open(mut bytes: Bytes, options: &ReadOptions, with_hash: bool, origin: &mut Origin) -> Result<Self> {
         let format_of = |bytes: &Bytes| Format::of(bytes.slice(0..16, &mut Vec::new())?);
-        let (hash, mut is_utf8) = bytes.survey()?;
-        origin.hash = Some(hash);
+        let (hash, mut is_utf8) = bytes.survey(with_hash)?;
+        origin.hash = hash;
         if format_of(&bytes)? == Format::Gzip {
             bytes = bytes.gunzip()?;
-            is_utf8 = bytes.survey()?.1;
+            is_utf8 = bytes.survey(false)?.1;
         }
         let columns = match format_of(&bytes)? {
             Format::Gzip => return Err(damaged("gzip", "packed twice")),

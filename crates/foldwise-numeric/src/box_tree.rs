@@ -17,7 +17,7 @@ pub struct BoxTree {
     pub(crate) order: Vec<u32>,
     pub(crate) points: Points,
     /// The low and high corners of the boxes, from the leaves up.
-    levels: Vec<(Points, Points)>,
+    pub(crate) levels: Vec<(Points, Points)>,
 }
 
 /// How distance is measured.
@@ -121,7 +121,7 @@ fn children(level: &Points, block: usize) -> usize {
 ///
 /// Stops early, with sums that are already too large, once all are beyond `radius`.
 #[inline(always)]
-fn distances<S: Simd, const SQUARED: bool, const BOXES: bool>(
+pub(crate) fn distances<S: Simd, const SQUARED: bool, const BOXES: bool>(
     simd: S,
     (lows, highs): (&[Lanes], &[Lanes]),
     stretches: &[f32],

@@ -28,6 +28,7 @@ pub mod pair_selection;
 pub mod partition;
 pub mod points;
 pub mod poisson;
+pub mod scan;
 pub mod softmax;
 
 #[cfg(test)]

@@ -4,13 +4,14 @@ use std::cell::Cell;
 
 use crate::box_tree::{BoxTree, Measure};
 use crate::cuts::{self, Channel, Node, Sweep};
-use crate::flat::{Distances, Flat, PACKET};
+use crate::flat::{Flat, PACKET};
 use crate::kernel::{self, Kernel, Response};
 use crate::matrix::{Matrix, dot, null_projector};
 use crate::pair_selection::{Gradients, Step, advance, best_partner};
 use crate::partition::{self, Edges};
 use crate::points::{Motion, Points, padded};
 use crate::poisson;
+use crate::scan::{Counted, Distances, Scan};
 use crate::softmax::softmax;
 
 thread_local! {
@@ -142,9 +143,13 @@ fn the_tree_and_the_scan_find_every_point_within_the_radius() {
             let tree = BoxTree::new(&coordinates, len);
             let (mut measured, measure): ([Distances; PACKET], _) =
                 (Default::default(), Measure { stretches: &stretches, squared });
+            let counted = &Counted::new(&tree, |_| true);
             match queries[..] {
-                [query] => measured[0].measure(&tree, query, measure),
-                _ => Flat::new(&tree, &stretches, |_| true).measure(&queries, &mut measured),
+                [query] => {
+                    let scan = Scan { tree: &tree, counted, query, measure };
+                    measured[0].measure_near(scan, 1, |nearest| nearest.max(radius));
+                }
+                _ => Flat::new(&tree, &stretches, counted).measure(&queries, &mut measured),
             }
             for (query, (distances, coordinates)) in measured.iter().zip(&queries).enumerate() {
                 let [mut walked, mut scanned] = [Vec::new(), Vec::new()];

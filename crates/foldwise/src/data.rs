@@ -109,12 +109,12 @@ impl Data {
     /// Reads only what splitting needs: the target, group and time.
     ///
     /// The task has no features. The source, which a table in memory lacks, can copy the rows as they were.
-    pub(crate) fn load_for_split(&self) -> Result<(Loaded, Option<Source>)> {
+    pub(crate) fn load_for_split(&self, with_hash: bool) -> Result<(Loaded, Option<Source>)> {
         let Input::Path(path) = &self.input else {
             let table = self.table()?;
             return Ok((Loaded::new(Arc::clone(&table), prepare_split(&table, &self.roles)?), None));
         };
-        let source = Source::open(path, &self.read)?;
+        let source = Source::open_with(path, &self.read, with_hash)?;
         let (positions, roles) =
             self.split_columns(&source.names()).map_err(|error| error.within(path.display()))?;
         let table = Arc::new(source.columns(&positions)?);

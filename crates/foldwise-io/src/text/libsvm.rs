@@ -24,7 +24,7 @@ pub fn is_libsvm(head: &str) -> bool {
             .is_some_and(|label| !label.contains([',', ';', '/']) && label.matches('-').count() < 2)
             && words(line).skip(1).take(3).all(|word| word.starts_with("qid:") || pair(word).is_some())
     };
-    lines.peek().is_some() && lines.all(is_row)
+    head.contains(':') && lines.peek().is_some() && lines.all(is_row)
 }
 
 /// The features, named by their indices, then any `qid`, then `label`.

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use foldwise_core::hash::first_copies;
 use foldwise_numeric::box_tree::BoxTree;
+use foldwise_numeric::scan::Counted;
 use serde::{Deserialize, Serialize};
 
 use crate::copies::row_hashes;
@@ -46,6 +47,7 @@ pub struct Index {
 /// The tree, and the coordinates that it is built in.
 pub struct Layout {
     pub tree: BoxTree,
+    pub every_point: Counted,
     /// For each term, the length of one unit of its unscaled value.
     pub units: Vec<f64>,
     pub has_gaps: Vec<bool>,
@@ -95,7 +97,8 @@ impl Index {
                     coordinates.push(((term.unscaled(cells[term.feature]) - term.mean) * unit) as f32);
                 }
             }
-            Layout { tree: BoxTree::new(&coordinates, self.len()), units, has_gaps }
+            let tree = BoxTree::new(&coordinates, self.len());
+            Layout { every_point: Counted::new(&tree, |_| true), tree, units, has_gaps }
         })
     }
 }

@@ -6,7 +6,8 @@
 
 use foldwise_core::{Feature, Row};
 use foldwise_numeric::box_tree::Measure;
-use foldwise_numeric::flat::{Distances, Flat, PACKET};
+use foldwise_numeric::flat::{Flat, PACKET};
+use foldwise_numeric::scan::{Counted, Distances, Scan};
 
 use super::index::{Index, Metric};
 use crate::preprocess::{Encoder, rounded};
@@ -17,8 +18,8 @@ const FURTHEST: f64 = 1e15;
 /// With this many features the tree prunes little, and scanning for several rows at once is faster.
 const MANY_FEATURES: usize = 24;
 
-/// Up to this many points, measuring them all costs less than the turns of a walk through the tree.
-const FEW_POINTS: usize = 2500;
+/// Up to this many coordinates, a scan of the leaves costs less than the turns of a walk through the tree.
+const FEW_COORDINATES: usize = 50_000;
 
 /// How many times the training rows hold each row of an index.
 pub enum Copies {
@@ -59,6 +60,8 @@ pub struct Search<'a> {
     encoder: &'a Encoder,
     k: usize,
     copies: &'a Copies,
+    /// The points that the split trains on, if it lacks more than one.
+    trained: Option<Counted>,
     /// The factor from each of the tree's axes to the split's, up to one that all share.
     stretches: Vec<f32>,
     fill_error: f64,
@@ -96,7 +99,17 @@ impl<'a> Search<'a> {
             index.metric.power((own.fill - indexed.fill) * own.factor / largest)
         });
         let stretches = factors().map(|factor| (factor / largest) as f32).collect();
-        Self { index, encoder, k, copies, stretches, fill_error: index.metric.root(moved_fills.sum()) }
+        let is_trained = |point| index.members(point).iter().any(|&position| copies.of(position) > 0);
+        let trained = matches!(copies, Copies::Counted(_)).then(|| Counted::new(&layout.tree, is_trained));
+        Self {
+            index,
+            encoder,
+            k,
+            copies,
+            trained,
+            stretches,
+            fill_error: index.metric.root(moved_fills.sum()),
+        }
     }
 
     /// Shows `each` the neighbours of each of `rows` in turn: at least `k`, in order of distance and
@@ -111,27 +124,25 @@ impl<'a> Search<'a> {
         let Scratch { queries, coordinates, distances, nearest } = scratch;
         let (tree, squared) = (&self.index.layout().tree, self.index.metric == Metric::Euclidean);
         let measure = Measure { stretches: &self.stretches, squared };
+        let counted = self.trained.as_ref().unwrap_or(&self.index.layout().every_point);
         // Indicators make a point dearer to measure, but do not blunt the tree.
-        let is_small = self.index.len() * self.stretches.len() <= FEW_POINTS * features.len();
-        let is_trained =
-            |point| self.index.members(point).iter().any(|&position| self.copies.of(position) > 0);
-        let flat = (squared && (is_small || features.len() >= MANY_FEATURES) && rows.len() >= PACKET)
-            .then(|| Flat::new(tree, &self.stretches, is_trained));
-        // How many of the nearest points, as they are measured, are sure to hold `k` training rows.
-        let enough = match self.copies {
-            _ if flat.is_some() => Some(self.k),
-            Copies::Once | Copies::AllBut(_) if is_small => Some(self.k + 1),
-            _ => None,
-        };
+        let flat = (squared && features.len() >= MANY_FEATURES && rows.len() >= PACKET)
+            .then(|| Flat::new(tree, &self.stretches, counted));
+        let is_scanned = flat.is_some() || self.index.len() * self.stretches.len() <= FEW_COORDINATES;
+        // How many of the nearest points that count are sure to hold `k` training rows.
+        let enough = is_scanned.then_some(self.k + usize::from(matches!(self.copies, Copies::AllBut(_))));
         for rows in rows.chunks(if flat.is_some() { PACKET } else { 1 }) {
             for ((&row, query), coordinates) in rows.iter().zip(&mut *queries).zip(&mut *coordinates) {
                 self.start(query, coordinates, features, row, flat.is_some());
             }
             let packet = coordinates.each_ref().map(Vec::as_slice);
-            match &flat {
-                Some(flat) => flat.measure(&packet[..rows.len()], distances),
-                None if enough.is_some() => distances[0].measure(tree, packet[0], measure),
-                None => {}
+            match (&flat, enough) {
+                (Some(flat), _) => flat.measure(&packet[..rows.len()], distances),
+                (None, Some(count)) => {
+                    let scan = Scan { tree, counted, query: packet[0], measure };
+                    distances[0].measure_near(scan, count, |sum| queries[0].widened(sum));
+                }
+                (None, None) => {}
             }
             for (query, distances) in queries[..rows.len()].iter_mut().zip(&*distances) {
                 let radius = enough.map(|count| query.widened(distances.reach(count)));

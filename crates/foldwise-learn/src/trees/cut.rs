@@ -30,8 +30,8 @@ impl Rule {
     #[inline]
     pub fn sends_left(self, cell: f64) -> bool {
         match self {
-            Self::AtMost { threshold, missing_left } => cell <= threshold || (missing_left && cell.is_nan()),
-            Self::Is(level) => cell == level || (cell.is_nan() && level.is_nan()),
+            Self::AtMost { threshold, missing_left } => (cell <= threshold) | (missing_left & cell.is_nan()),
+            Self::Is(level) => (cell == level) | (cell.is_nan() & level.is_nan()),
         }
     }
 }

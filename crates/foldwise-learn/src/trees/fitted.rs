@@ -2,6 +2,7 @@
 
 use foldwise_core::table::number::spell_briefly;
 use foldwise_core::{Feature, Predictions, Result, Row, Target, Text, text};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::cut::Rule;
@@ -29,25 +30,41 @@ pub struct Trees {
     pub trees: Vec<Vec<Node>>,
 }
 
+/// How many rows go down a tree together.
+const BATCH: usize = 4096;
+
 /// Adds to the `votes` of each of `rows` that of its leaf.
 pub fn add_votes(tree: &[Node], features: &[Feature], rows: &[Row], votes: &mut [i64]) {
     let width = votes.len() / rows.len().max(1);
-    for (&row, votes) in rows.iter().zip(votes.chunks_exact_mut(width.max(1))) {
-        let mut node = &tree[0];
-        while let Node::Fork { feature, rule, left } = node {
-            let goes_left = rule.sends_left(features[*feature as usize].values[row as usize]);
-            node = &tree[*left as usize + usize::from(!goes_left)];
+    // All the rows take a step in turn, so that none waits for its last one.
+    let mut walking: Vec<(u32, u32)> = (0..rows.len() as u32).map(|place| (place, 0)).collect();
+    while !walking.is_empty() {
+        let mut kept = 0;
+        for turn in 0..walking.len() {
+            let (place, node) = walking[turn];
+            match &tree[node as usize] {
+                Node::Fork { feature, rule, left } => {
+                    let cell = features[*feature as usize].values[rows[place as usize] as usize];
+                    walking[kept] = (place, left + u32::from(!rule.sends_left(cell)));
+                    kept += 1;
+                }
+                Node::Leaf { vote, .. } => {
+                    let votes = &mut votes[place as usize * width..];
+                    vote.iter().for_each(|&(part, amount)| votes[part as usize] += amount);
+                }
+            }
         }
-        if let Node::Leaf { vote, .. } = node {
-            vote.iter().for_each(|&(part, amount)| votes[part as usize] += amount);
-        }
+        walking.truncate(kept);
     }
 }
 
 impl Fitted for Trees {
     fn predict(&self, features: &[Feature], rows: &[Row]) -> Result<Predictions> {
-        let mut votes = vec![0; rows.len() * self.ballot.width()];
-        self.trees.iter().for_each(|tree| add_votes(tree, features, rows, &mut votes));
+        let width = self.ballot.width();
+        let mut votes = vec![0; rows.len() * width];
+        rows.par_chunks(BATCH).zip(votes.par_chunks_mut(BATCH * width)).for_each(|(rows, votes)| {
+            self.trees.iter().for_each(|tree| add_votes(tree, features, rows, votes));
+        });
         Ok(self.ballot.count(&votes))
     }
 

@@ -9,7 +9,8 @@ use foldwise_report::terminal;
 
 use super::options::{DataOptions, SeedOption, parsed};
 use super::{Console, examples, naming, say};
-use crate::{SplitOptions, split};
+use crate::SplitOptions;
+use crate::split::split_with;
 
 #[derive(Args)]
 #[command(about = say(
@@ -66,7 +67,8 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
         let output = parsed(&self.write)?;
-        let splits = split(&self.data.into_data()?, &SplitOptions { cv: self.cv, seed: self.seed.seed })?;
+        let options = SplitOptions { cv: self.cv, seed: self.seed.seed };
+        let splits = split_with(&self.data.into_data()?, &options, self.json)?;
         let document = self.json.then(|| splits.splitting.document()).transpose()?;
         let written = self.out.map(|out| splits.save(&out, output, self.overwrite)).transpose()?;
         if let Some(document) = document {

@@ -59,6 +59,11 @@ enum Origin {
 /// # Ok::<(), foldwise_core::Error>(())
 /// ```
 pub fn split(data: &Data, options: &SplitOptions) -> Result<Splits> {
+    split_with(data, options, true)
+}
+
+/// As [`split`]. The file's hash is shown only in the document, so a caller that makes none can spare it.
+pub(crate) fn split_with(data: &Data, options: &SplitOptions, with_hash: bool) -> Result<Splits> {
     if !data.roles.features.is_empty() || !data.roles.drop.is_empty() {
         return Err(usage_error!(
             "split keeps every column, so it takes neither --features nor --drop",
@@ -67,7 +72,7 @@ pub fn split(data: &Data, options: &SplitOptions) -> Result<Splits> {
     }
     let specs = if options.cv.is_empty() { &[DEFAULT_SCHEME.to_owned()] } else { &options.cv[..] };
     let data = &schemes::settle_roles(data, specs)?;
-    let (loaded, source) = data.load_for_split()?;
+    let (loaded, source) = data.load_for_split(with_hash)?;
     // The columns that were read are dropped here, which a large file needs the room of.
     let input = source.map_or(Origin::Memory(loaded.table), |source| Origin::File(Box::new(source)));
     let (task, seed) = (loaded.task, options.seed);

@@ -63,7 +63,7 @@ fn the_language_follows_the_locale_unless_it_is_given() {
     let in_chinese_locale =
         |arguments| Run::from(desk.command(arguments).env("LC_ALL", "zh_CN.UTF-8").output().unwrap());
     assert!(is_chinese(&in_chinese_locale("check sample:iris").output));
-    assert!(is_chinese(&in_chinese_locale("compare --help").output));
+    assert!(in_chinese_locale("compare --help").output.starts_with("用多种评估方法比较模型"));
     assert!(!is_chinese(&in_chinese_locale("check sample:iris --lang en").output));
 }
 
