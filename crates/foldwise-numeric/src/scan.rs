@@ -78,6 +78,20 @@ impl Distances {
     }
 }
 
+/// The share of its leaves that a search of `tree` must measure, judged from a few of its own points.
+pub fn share_searched(tree: &BoxTree, counted: &Counted) -> f64 {
+    const PROBES: usize = 8;
+    const NEIGHBOURS: usize = 6;
+    let (stretches, mut found) = (&vec![1.0; tree.points.dimensions()], Distances::default());
+    let leaves_for = |probe: usize| {
+        let query = &tree.points.get((2 * probe + 1) * tree.points.len() / (2 * PROBES)).collect::<Vec<_>>();
+        let scan = Scan { tree, counted, query, measure: Measure { stretches, squared: true } };
+        found.measure_near(scan, NEIGHBOURS, |reach| reach);
+        found.leaves.len()
+    };
+    (0..PROBES).map(leaves_for).sum::<usize>() as f64 / (PROBES * counted.0.len()) as f64
+}
+
 vectorised! {
     fn measure_boxes<S>(simd, boxes: &mut Vec<Lanes>, scan: Scan<'_>) {
         let ((lows, highs), Measure { stretches, squared }) = (&scan.tree.levels[0], scan.measure);

@@ -11,7 +11,7 @@ use crate::pair_selection::{Gradients, Step, advance, best_partner};
 use crate::partition::{self, Edges};
 use crate::points::{Motion, Points, padded};
 use crate::poisson;
-use crate::scan::{Counted, Distances, Scan};
+use crate::scan::{Counted, Distances, Scan, share_searched};
 use crate::softmax::softmax;
 
 thread_local! {
@@ -177,6 +177,15 @@ fn the_tree_and_the_scan_find_every_point_within_the_radius() {
             );
         }
     });
+}
+
+#[test]
+fn unrelated_coordinates_blunt_the_tree() {
+    let share = |dimensions: usize| {
+        let tree = BoxTree::new(&noise(4000 * dimensions, 11), 4000);
+        share_searched(&tree, &Counted::new(&tree, |_| true))
+    };
+    on_every_path(|| assert!(share(2) < 0.1 && share(20) > 0.8, "{} and {}", share(2), share(20)));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use foldwise_core::hash::first_copies;
 use foldwise_numeric::box_tree::BoxTree;
-use foldwise_numeric::scan::Counted;
+use foldwise_numeric::scan::{Counted, share_searched};
 use serde::{Deserialize, Serialize};
 
 use crate::copies::row_hashes;
@@ -48,6 +48,8 @@ pub struct Index {
 pub struct Layout {
     pub tree: BoxTree,
     pub every_point: Counted,
+    /// The share of the points that a search measures.
+    pub share_searched: f64,
     /// For each term, the length of one unit of its unscaled value.
     pub units: Vec<f64>,
     pub has_gaps: Vec<bool>,
@@ -98,7 +100,8 @@ impl Index {
                 }
             }
             let tree = BoxTree::new(&coordinates, self.len());
-            Layout { every_point: Counted::new(&tree, |_| true), tree, units, has_gaps }
+            let every_point = Counted::new(&tree, |_| true);
+            Layout { share_searched: share_searched(&tree, &every_point), every_point, tree, units, has_gaps }
         })
     }
 }

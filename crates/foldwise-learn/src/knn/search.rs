@@ -18,6 +18,9 @@ const FURTHEST: f64 = 1e15;
 /// With this many features the tree prunes little, and scanning for several rows at once is faster.
 const MANY_FEATURES: usize = 24;
 
+/// So it is with fewer, if they are so unrelated that a search measures this share of the points.
+const LARGE_SHARE: f64 = 0.45;
+
 /// Up to this many coordinates, a scan of the leaves costs less than the turns of a walk through the tree.
 const FEW_COORDINATES: usize = 50_000;
 
@@ -126,8 +129,9 @@ impl<'a> Search<'a> {
         let measure = Measure { stretches: &self.stretches, squared };
         let counted = self.trained.as_ref().unwrap_or(&self.index.layout().every_point);
         // Indicators make a point dearer to measure, but do not blunt the tree.
-        let flat = (squared && features.len() >= MANY_FEATURES && rows.len() >= PACKET)
-            .then(|| Flat::new(tree, &self.stretches, counted));
+        let is_blunt = features.len() >= MANY_FEATURES || self.index.layout().share_searched > LARGE_SHARE;
+        let flat =
+            (squared && is_blunt && rows.len() >= PACKET).then(|| Flat::new(tree, &self.stretches, counted));
         let is_scanned = flat.is_some() || self.index.len() * self.stretches.len() <= FEW_COORDINATES;
         // How many of the nearest points that count are sure to hold `k` training rows.
         let enough = is_scanned.then_some(self.k + usize::from(matches!(self.copies, Copies::AllBut(_))));
