@@ -182,7 +182,8 @@ fn the_tree_and_the_scan_find_every_point_within_the_radius() {
 #[test]
 fn unrelated_coordinates_blunt_the_tree() {
     let share = |dimensions: usize| {
-        let tree = BoxTree::new(&noise(4000 * dimensions, 11), 4000);
+        let uniform: Vec<f32> = noise(4000 * dimensions, 11).iter().map(|x| x.abs()).collect();
+        let tree = BoxTree::new(&uniform, 4000);
         share_searched(&tree, &Counted::new(&tree, |_| true))
     };
     on_every_path(|| assert!(share(2) < 0.1 && share(20) > 0.8, "{} and {}", share(2), share(20)));
