@@ -28,7 +28,9 @@
 //!
 //! impl Learner for Median {
 //!     fn fit(&self, task: &Task, rows: &[Row], _: &Watch) -> Result<Box<dyn Model>> {
-//!         let Target::Numbers(numbers) = &task.target else { unimplemented!("only for a regression") };
+//!         let Target::Numbers(numbers) = &task.target else {
+//!             return Err(Error { kind: ErrorKind::Usage, message: Text::verbatim("a median needs numbers") });
+//!         };
 //!         let mut seen: Vec<f64> = rows.iter().map(|&row| numbers[row as usize]).collect();
 //!         seen.sort_by(f64::total_cmp);
 //!         Ok(Box::new(Constant(seen[seen.len() / 2])))
