@@ -1,7 +1,5 @@
 //! Randomness as a hash of what it is for, so that no result depends on the order of work.
 
-use foldhash::{HashMap, HashMapExt};
-
 /// Folds `value` into `state` with the SplitMix64 finaliser (Steele, Lea and Flood, 2014).
 #[inline]
 pub fn mix(state: u64, value: u64) -> u64 {
@@ -31,8 +29,19 @@ fn bits_of(number: f64) -> u64 {
 
 /// For each of `hashes`, the position of the first that equals it.
 pub fn first_copies(hashes: &[u64]) -> Vec<u32> {
-    let mut firsts = HashMap::with_capacity(hashes.len());
-    hashes.iter().zip(0..).map(|(&hash, position)| *firsts.entry(hash).or_insert(position)).collect()
+    // The keys are hashes already and are kept by the caller, so a table of positions is all it takes.
+    let mut table = vec![0_u32; 3 * hashes.len()];
+    let first_copy = |(&hash, position): (&u64, u32)| {
+        let mut slot = below(hash, table.len());
+        while table[slot] > 0 && hashes[table[slot] as usize - 1] != hash {
+            slot = if slot > 0 { slot - 1 } else { table.len() - 1 };
+        }
+        if table[slot] == 0 {
+            table[slot] = position + 1;
+        }
+        table[slot] - 1
+    };
+    hashes.iter().zip(0..).map(first_copy).collect()
 }
 
 /// Folds a name or a label into `state`.

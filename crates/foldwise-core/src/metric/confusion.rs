@@ -32,8 +32,8 @@ impl Confusion {
         sums
     }
 
-    /// For each prediction, the `value` of its true and predicted class.
-    pub fn spread(&self, value: impl Fn(usize, usize) -> f64) -> Vec<f64> {
-        self.coded.spread(&self.cells.iter().map(|&(label, guess)| value(label, guess)).collect::<Vec<_>>())
+    /// The cell of each prediction.
+    pub fn codes(&self) -> &[u32] {
+        &self.coded.codes
     }
 }

@@ -15,6 +15,7 @@ mod brier;
 mod error_rate;
 mod f1;
 mod fbeta;
+mod influence;
 mod kappa;
 mod log_loss;
 mod macro_f1;
@@ -32,8 +33,9 @@ mod weighted_f1;
 use std::fmt;
 
 pub use curve::Curves;
+use influence::Influence;
 use kernel::Kernel;
-pub(crate) use kernel::{Influence, Score, Undefined};
+pub(crate) use kernel::{Score, Undefined};
 pub(crate) use sample::Sample;
 
 use crate::{Predictions, Result, Row, Spec, Task, Text, text, usage_error};

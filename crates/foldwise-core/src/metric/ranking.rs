@@ -1,11 +1,13 @@
 //! Rows ordered by their score for one class, as far as AUC and average precision need.
 //!
-//! Only the rows of the class are sorted. Every other row is placed among them by binary search, so
-//! many classes together cost little more than one sort.
+//! Only the rows of the class are sorted. Every other row that reaches them is placed among them by binary
+//! search, so many classes together cost little more than one sort.
 
 use std::hint::select_unpredictable;
 
 use crate::Row;
+use crate::plan::rows_where;
+use crate::table::number::{any_of, of_sort_key, sort_key};
 use crate::task::pick;
 
 /// Odd steps are the distinct scores of the class's rows, ascending; even steps are the gaps.
@@ -13,8 +15,11 @@ pub(crate) struct Ranking {
     pub class: usize,
     pub steps: Vec<Sides>,
     pub total: Sides,
-    /// The step of each row.
-    pub step_of: Vec<u32>,
+    /// The lowest step that holds a row. With many classes it holds most of them.
+    pub lowest_step: usize,
+    /// The rows above that step, and the step of each.
+    pub higher_rows: Vec<Row>,
+    pub higher_steps: Vec<u32>,
 }
 
 /// One number for the rows of the class, and one for the others.
@@ -25,24 +30,49 @@ pub(crate) struct Sides {
 }
 
 impl Ranking {
-    /// Ranks rows by their `scores` for `class`. `None` when all rows or none are its `members`.
-    pub fn new(class: usize, scores: &[f64], members: &[Row]) -> Option<Self> {
-        if members.is_empty() || members.len() == scores.len() {
+    /// Ranks `rows` rows by their `scores` for `class`, which may be left empty if they are all equal.
+    /// `None` when all rows or none are its `members`.
+    pub fn new(class: usize, scores: &[f64], members: &[Row], rows: usize) -> Option<Self> {
+        if members.is_empty() || members.len() == rows {
             return None;
         }
-        let total = Sides { positive: members.len() as f64, negative: (scores.len() - members.len()) as f64 };
-        let mut cuts = pick(scores, members);
-        cuts.sort_unstable_by(f64::total_cmp);
-        cuts.dedup();
-        let mut counts = vec![[0_u32; 2]; 2 * cuts.len() + 1];
-        let step_of = steps_among(cuts, scores);
-        step_of.iter().for_each(|&step| counts[step as usize][0] += 1);
-        members.iter().for_each(|&row| counts[step_of[row as usize] as usize][1] += 1);
+        let total = Sides { positive: members.len() as f64, negative: (rows - members.len()) as f64 };
+        let mut keys: Vec<i64> = members
+            .iter()
+            .filter_map(|&row| scores.get(row as usize))
+            .map(|&score| sort_key(score))
+            .collect();
+        keys.sort_unstable();
+        let mut counts = vec![[0_u32; 2]];
+        let mut cuts = Vec::with_capacity(keys.len());
+        for equal in keys.chunk_by(|a, b| a == b) {
+            cuts.push(of_sort_key(equal[0]));
+            counts.extend([[0, equal.len() as u32], [0, 0]]);
+        }
+        if scores.is_empty() {
+            counts.extend([[0, members.len() as u32], [0, 0]]);
+        }
+        let least = cuts.first().copied().unwrap_or_default();
+        let lowest_step = usize::from(!any_of(scores, |score| score < least));
+        let higher_rows = match lowest_step {
+            0 => rows_where(scores, |&score| score >= least),
+            _ => rows_where(scores, |&score| score > least),
+        };
+        let higher_steps = steps_among(cuts, &pick(scores, &higher_rows));
+        higher_steps.iter().for_each(|&step| counts[step as usize][0] += 1);
+        counts[lowest_step][0] = (rows - higher_rows.len()) as u32;
         let sides = |&[all, positive]: &[u32; 2]| Sides {
             positive: positive.into(),
-            negative: (all - positive).into(),
+            negative: all.saturating_sub(positive).into(),
         };
-        Some(Self { class, steps: counts.iter().map(sides).collect(), total, step_of })
+        Some(Self {
+            class,
+            steps: counts.iter().map(sides).collect(),
+            total,
+            lowest_step,
+            higher_rows,
+            higher_steps,
+        })
     }
 
     /// The rows at each step, with the rows below it.

@@ -1,9 +1,10 @@
 //! Predictions beside their true answers, with the summaries that several metrics share.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 
 use super::confusion::Confusion;
-use super::kernel::{Errors, Undefined};
+use super::kernel::{Errors, Loss, Undefined};
 use super::ranking::Ranking;
 use super::tally::Tally;
 use crate::plan::Buckets;
@@ -26,6 +27,13 @@ pub(crate) struct Sample<'a> {
     tally: OnceCell<Tally>,
     errors: OnceCell<Errors>,
     rankings: OnceCell<Vec<Ranking>>,
+    losses: RefCell<Vec<(Loss, Rc<Losses>)>>,
+}
+
+/// The loss of each prediction, and their weighted mean.
+pub(crate) struct Losses {
+    pub each: Vec<f64>,
+    pub mean: f64,
 }
 
 impl<'a> Sample<'a> {
@@ -53,6 +61,7 @@ impl<'a> Sample<'a> {
             tally: OnceCell::new(),
             errors: OnceCell::new(),
             rankings: OnceCell::new(),
+            losses: RefCell::default(),
         }
     }
 
@@ -79,11 +88,8 @@ impl<'a> Sample<'a> {
         (0..self.len()).map(|place| self.weight(place) * term(place)).sum::<f64>() / self.total_weight()
     }
 
-    /// Multiplies `values`, one for each prediction, by their weights.
-    pub fn weigh(&self, mut values: Vec<f64>) -> Vec<f64> {
-        let weights = self.weights.as_deref().unwrap_or_default();
-        values.iter_mut().zip(weights).for_each(|(value, weight)| *value *= weight);
-        values
+    pub fn weights(&self) -> Option<&[f64]> {
+        self.weights.as_deref()
     }
 
     pub fn confusion(&self) -> &Confusion {
@@ -114,9 +120,11 @@ impl<'a> Sample<'a> {
         let rankings = self.rankings.get_or_init(|| {
             let classes = self.positive.map_or(0..self.classes, |class| class..class + 1);
             let members = Buckets::new(&self.labels, self.classes);
+            let (varying, mut scores) = (self.varying_scores(), Vec::new());
             let rank = |class: usize| {
-                let scores: Vec<f64> = self.scores.chunks_exact(self.classes).map(|row| row[class]).collect();
-                Ranking::new(class, &scores, members.get(class))
+                scores.clear();
+                scores.extend(varying.chunks_exact(self.classes).map(|row| row[class]));
+                Ranking::new(class, &scores, members.get(class), self.len())
             };
             classes.filter_map(rank).collect()
         });
@@ -127,9 +135,29 @@ impl<'a> Sample<'a> {
         self.score_kind == ScoreKind::Probability
     }
 
-    /// The `loss` of each prediction, given its true class and each class's score.
-    pub fn losses(&self, loss: fn(usize, &[f64]) -> f64) -> Vec<f64> {
-        let scored = self.labels.iter().zip(self.scores.chunks_exact(self.classes));
-        scored.map(|(&label, scores)| loss(label as usize, scores)).collect()
+    /// The scores, or none if every row has the same, as under the baseline.
+    fn varying_scores(&self) -> &[f64] {
+        let later = self.scores.get(self.classes..).unwrap_or_default();
+        if self.scores.starts_with(later) { &[] } else { self.scores }
+    }
+
+    pub fn losses(&self, loss: Loss) -> Rc<Losses> {
+        let mut known = self.losses.borrow_mut();
+        if let Some((_, losses)) = known.iter().find(|(other, _)| std::ptr::fn_addr_eq(*other, loss)) {
+            return Rc::clone(losses);
+        }
+        let each: Vec<f64> = match self.varying_scores() {
+            [] => {
+                let by_class = (0..self.classes).map(|class| loss(class, &self.scores[..self.classes]));
+                pick(&by_class.collect::<Vec<_>>(), &self.labels)
+            }
+            scores => {
+                let scored = self.labels.iter().zip(scores.chunks_exact(self.classes));
+                scored.map(|(&label, scores)| loss(label as usize, scores)).collect()
+            }
+        };
+        let losses = Rc::new(Losses { mean: self.mean(|place| each[place]), each });
+        known.push((loss, Rc::clone(&losses)));
+        losses
     }
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use buckets::Buckets;
 pub use buckets::Coded;
 pub(crate) use draws::Draws;
-pub(crate) use split::{Side, Window, rows_with};
+pub(crate) use split::{Side, Window, rows_where, rows_with};
 pub use split::{Sizes, Split};
 pub use summary::{SideSummary, SplitSummary};
 
@@ -54,31 +54,43 @@ pub struct Plan {
     rows: usize,
     design: Design,
     grouped: bool,
-    trains_on_the_rest: bool,
     pub(crate) layout: Layout,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Layout {
     LeaveOneOut,
-    Partitions { folds: usize, repeats: Vec<Buckets> },
-    Combinations { units: Buckets, p: usize },
+    Partitions {
+        folds: usize,
+        repeats: Vec<Buckets>,
+    },
+    Combinations {
+        units: Buckets,
+        p: usize,
+    },
+    /// Each split's test rows; it trains on all the others.
+    Tests(Vec<Vec<Row>>),
     Sides(Vec<Vec<Side>>),
-    Windows { order: Vec<Row>, windows: Vec<Window> },
+    Windows {
+        order: Vec<Row>,
+        windows: Vec<Window>,
+    },
     Draws(Draws),
     Listed(Vec<Split>),
 }
 
 impl Plan {
     pub(crate) fn new(rows: usize, design: Design, layout: Layout) -> Self {
-        let trains_on_the_rest = match &layout {
-            Layout::LeaveOneOut | Layout::Partitions { .. } | Layout::Combinations { .. } => true,
-            Layout::Sides(splits) => {
-                splits.iter().flatten().all(|side| matches!(side, Side::Train | Side::Test))
-            }
-            Layout::Windows { .. } | Layout::Draws(_) | Layout::Listed(_) => false,
+        let is_two_sided = |sides: &Vec<Side>| {
+            sides.iter().fold(true, |so_far, side| so_far & matches!(side, Side::Train | Side::Test))
         };
-        Self { rows, design, grouped: false, trains_on_the_rest, layout }
+        let layout = match layout {
+            Layout::Sides(splits) if splits.iter().all(is_two_sided) => {
+                Layout::Tests(splits.into_iter().map(|sides| rows_with(&sides, Side::Test)).collect())
+            }
+            other => other,
+        };
+        Self { rows, design, grouped: false, layout }
     }
 
     /// Split `i` tests row `i` and trains on every other row.
@@ -137,6 +149,7 @@ impl Plan {
             Layout::LeaveOneOut => self.rows,
             Layout::Partitions { folds, repeats } => folds * repeats.len(),
             Layout::Combinations { units, p } => combinations::count(units.len(), *p).unwrap_or(usize::MAX),
+            Layout::Tests(splits) => splits.len(),
             Layout::Sides(splits) => splits.len(),
             Layout::Windows { windows, .. } => windows.len(),
             Layout::Draws(draws) => draws.repeats,
@@ -156,7 +169,13 @@ impl Plan {
 
     /// Whether every split trains once on each row that it does not test.
     pub fn trains_on_the_rest(&self) -> bool {
-        self.trains_on_the_rest
+        match self.layout {
+            Layout::LeaveOneOut
+            | Layout::Partitions { .. }
+            | Layout::Combinations { .. }
+            | Layout::Tests(_) => true,
+            Layout::Sides(_) | Layout::Windows { .. } | Layout::Draws(_) | Layout::Listed(_) => false,
+        }
     }
 
     /// The test rows of split `index`, without the cost of listing its training rows.
@@ -165,6 +184,7 @@ impl Plan {
             Layout::LeaveOneOut => vec![index as Row],
             Layout::Partitions { folds, repeats } => repeats[index / folds].get(index % folds).to_vec(),
             Layout::Combinations { units, p } => units.union(combinations::nth(units.len(), *p, index)),
+            Layout::Tests(splits) => splits[index].clone(),
             Layout::Sides(splits) => rows_with(&splits[index], Side::Test),
             Layout::Windows { order, windows } => ascending(order[windows[index].test.clone()].to_vec()),
             Layout::Draws(draws) => rows_with(&draws.counts(index), 0),

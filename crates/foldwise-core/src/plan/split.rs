@@ -111,12 +111,16 @@ impl Window {
 }
 
 pub(crate) fn rows_with<T: PartialEq>(column: &[T], wanted: T) -> Vec<Row> {
-    let count = column.iter().filter(|value| **value == wanted).count();
+    rows_where(column, |value| *value == wanted)
+}
+
+pub(crate) fn rows_where<T>(column: &[T], is_wanted: impl Fn(&T) -> bool) -> Vec<Row> {
+    let count = column.iter().filter(|value| is_wanted(value)).count();
     // Each row is written, and overwritten unless it is wanted, which spares a branch that cannot be predicted.
     let (mut rows, mut kept) = (vec![0; count + 1], 0);
     for (row, value) in (0..).zip(column).take(if count > 0 { column.len() } else { 0 }) {
         rows[kept] = row;
-        kept += usize::from(*value == wanted);
+        kept += usize::from(is_wanted(value));
     }
     rows.truncate(count);
     rows

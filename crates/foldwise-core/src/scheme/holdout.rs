@@ -2,6 +2,8 @@
 //!
 //! It is drawn by lot, or else takes the last rows: in the file without a shuffle, in time under times.
 
+use std::cell::OnceCell;
+
 use super::balance::{self, Effort, Units};
 use super::size::{Parts, Size};
 use super::strata::{Strata, Stratify, shuffle_and_repeats};
@@ -97,6 +99,7 @@ impl Holdout {
         let named =
             |sides: Vec<u32>| sides.into_iter().map(|side| Side::ALL[side as usize]).collect::<Vec<_>>();
         let units = groups.map(|groups| (groups, Units::of_groups(groups, strata)));
+        let members = OnceCell::new();
         let draw = |repeat| match (&units, strata) {
             (Some((groups, units)), _) => groups.spread(&named(balance::into_sides(
                 units,
@@ -111,7 +114,10 @@ impl Holdout {
             }
             (None, Strata::Classes(strata) | Strata::Bins(strata)) => {
                 let allocation = allocate(&strata.counts, wanted, twister);
-                sides_of(rows, shuffle::stratified(&strata.buckets(), &allocation, twister))
+                sides_of(
+                    rows,
+                    shuffle::stratified(members.get_or_init(|| strata.buckets()), &allocation, twister),
+                )
             }
         };
         (0..self.repeats).map(draw).collect()

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::measure::{Measure, Part};
-use super::schedule::Schedule;
+use super::schedule::{Pooling, Schedule};
 use crate::document::{ByMetric, Cell, ClassScores, Estimate, SplitScores, Tuning};
 use crate::metric::{Metric, Sample, Undefined};
 use crate::statistics::{deviation, mean};
@@ -25,7 +25,8 @@ pub(super) struct Scorer<'a> {
     task: &'a Task,
     schedule: &'a Schedule,
     predictions: &'a Predictions,
-    rounds: Vec<Part<'a>>,
+    /// `None` where each split is a round.
+    rounds: Option<Vec<Part<'a>>>,
     splits: Vec<Part<'a>>,
 }
 
@@ -33,8 +34,13 @@ impl<'a> Scorer<'a> {
     pub fn new(task: &'a Task, schedule: &'a Schedule, predictions: &'a Predictions) -> Self {
         let splits = if schedule.leaves_one_out { 0 } else { schedule.splits() };
         let splits = (0..splits).map(|split| Part::new(task, schedule, predictions, split..split + 1));
-        let rounds = Part::rounds(task, schedule, predictions);
+        let is_pooled = schedule.rounds.len() != splits.len() || schedule.pooling == Pooling::PerRow;
+        let rounds = is_pooled.then(|| Part::rounds(task, schedule, predictions));
         Self { task, schedule, predictions, rounds, splits: splits.collect() }
+    }
+
+    fn rounds(&self) -> &[Part<'a>] {
+        self.rounds.as_ref().unwrap_or(&self.splits)
     }
 
     pub fn score(&self, ranking: Metric) -> Scored {
@@ -61,7 +67,7 @@ impl<'a> Scorer<'a> {
     }
 
     pub fn estimate(&self, metric: Metric) -> (Estimate, Option<Measure>) {
-        let parts = if metric.ranks_rows() { &self.splits } else { &self.rounds };
+        let parts = if metric.ranks_rows() { &self.splits } else { self.rounds() };
         let measure = match Measure::new(metric, parts, self.schedule) {
             Ok(measure) => measure,
             Err(Undefined::OneClass) if metric.ranks_rows() => return (self.pooled_ranks(metric), None),
@@ -112,7 +118,7 @@ impl<'a> Scorer<'a> {
     fn confusion(&self) -> Option<Vec<Vec<u64>>> {
         let classes = self.task.classes()?.names.len();
         let mut counts = vec![vec![0; classes]; classes];
-        for Part { sample, .. } in &self.rounds {
+        for Part { sample, .. } in self.rounds() {
             for (&(label, guess), &count) in sample.confusion().cells.iter().zip(sample.confusion().counts())
             {
                 counts[label][guess] += count as u64;
@@ -125,7 +131,7 @@ impl<'a> Scorer<'a> {
         let scores = |(class, name): (usize, &String)| {
             let mut causes = Vec::new();
             let [precision, recall, specificity, f1] = Metric::PER_CLASS.map(|metric| {
-                let values = || self.rounds.iter().map(|part| metric.value_for_class(&part.sample, class));
+                let values = || self.rounds().iter().map(|part| metric.value_for_class(&part.sample, class));
                 let value = mean(values().flatten());
                 causes.extend(values().filter_map(Result::err).filter(|_| value.is_none()).take(1));
                 value

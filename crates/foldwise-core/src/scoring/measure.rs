@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::schedule::{Pooling, Schedule, Unit};
-use crate::metric::{Influence, Metric, Range as Bounds, Sample, Undefined};
+use crate::metric::{Metric, Range as Bounds, Sample, Undefined};
 use crate::statistics::interval::{effective_rows, logarithmic, wilson};
 use crate::statistics::{Reference, sum_of_squares};
 use crate::{Predictions, Task};
@@ -74,20 +74,14 @@ impl Measure {
         let (mut pulls, mut step) = (vec![0.0; schedule.units * repeats], 0.0);
         let mut leverage: Vec<f64> = Vec::new();
         for &(part, part_value) in &defined {
-            let mut influence = metric.influence(&part.sample);
+            let influence = metric.influence(&part.sample);
             let samples = if metric.ranks_rows() { classes_in_balance(&influence.leverage) } else { 1.0 };
             // Where the same units meet in many parts, their shares add up before they are squared.
             let recur = matches!(schedule.pooling, Pooling::Splits | Pooling::PerRow);
-            spread(
-                (part_value - value) * if recur { samples } else { samples.sqrt() },
-                &part.sample,
-                &mut influence,
-            );
+            let deviation = (part_value - value) * if recur { samples } else { samples.sqrt() };
             let repeat = part.start * repeats / schedule.rows.len();
-            let pulls = &mut pulls[repeat * schedule.units..];
-            for (&unit, pull) in schedule.unit_of[part.start..].iter().zip(&influence.values) {
-                pulls[unit as usize] += scale * pull;
-            }
+            let (pulls, units) = (&mut pulls[repeat * schedule.units..], &schedule.unit_of[part.start..]);
+            influence.add_to(pulls, units, &part.sample, deviation, scale);
             step += influence.step * part.sample.total_weight() / used;
             leverage.resize(influence.leverage.len(), 0.0);
             leverage.iter_mut().zip(&influence.leverage).for_each(|(sum, one)| *sum += one);
@@ -163,20 +157,4 @@ impl Measure {
 /// Influence values sum to zero within each class, so each of them has a deviation to make up.
 fn classes_in_balance(leverage: &[f64]) -> f64 {
     leverage.iter().sum::<f64>().powi(2) / sum_of_squares(leverage)
-}
-
-/// Adds a part's `deviation` from the mean of all parts to the rows that its value rests on.
-///
-/// Influence values sum to zero within a part. Without this, a part with a single group, or a single
-/// row of the rare class, would seem not to vary.
-fn spread(deviation: f64, sample: &Sample, influence: &mut Influence) {
-    if deviation == 0.0 {
-        return;
-    }
-    let squares: Vec<f64> = influence.leverage.iter().map(|leverage| leverage * leverage).collect();
-    let weight = |place: usize| if squares.is_empty() { 1.0 } else { squares[sample.labels[place] as usize] };
-    let each = deviation / (0..sample.len()).map(weight).sum::<f64>();
-    if each.is_finite() {
-        influence.values.iter_mut().enumerate().for_each(|(place, pull)| *pull += each * weight(place));
-    }
 }

@@ -11,6 +11,8 @@ const SHIFT: usize = 397;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Twister {
     key: [u32; WORDS],
+    /// The key, tempered.
+    draws: [u32; WORDS],
     position: usize,
 }
 
@@ -22,12 +24,12 @@ impl Twister {
             let previous = key[word - 1];
             key[word] = (previous ^ (previous >> 30)).wrapping_mul(1_812_433_253).wrapping_add(word as u32);
         }
-        Self { key, position: WORDS }
+        Self::from_state(key, WORDS)
     }
 
     /// Resumes from the key and position of `RandomState.get_state()`.
     pub fn from_state(key: [u32; WORDS], position: usize) -> Self {
-        Self { key, position: position.min(WORDS) }
+        Self { key, draws: key.map(temper), position: position.min(WORDS) }
     }
 
     /// The key and position for `RandomState.set_state()`.
@@ -38,7 +40,7 @@ impl Twister {
     pub(crate) fn next(&mut self) -> u32 {
         self.refill();
         self.position += 1;
-        temper(self.key[self.position - 1])
+        self.draws[self.position - 1]
     }
 
     /// A number below `bound`, for draws that need not equal NumPy's.
@@ -72,7 +74,7 @@ impl Twister {
         let mask = u32::MAX >> last.leading_zeros();
         let (mut place, mut position) = (last, self.position);
         while position < WORDS && place > mask >> 1 {
-            let partner = temper(self.key[position]) & mask;
+            let partner = self.draws[position] & mask;
             partners[(last - place) as usize] = partner;
             place -= u32::from(partner <= place);
             position += 1;
@@ -93,6 +95,7 @@ impl Twister {
             key[word] = twist(key[word], key[word + 1], key[word + SHIFT - WORDS]);
         }
         key[WORDS - 1] = twist(key[WORDS - 1], key[0], key[SHIFT - 1]);
+        self.draws.iter_mut().zip(key).for_each(|(draw, word)| *draw = temper(*word));
         self.position = 0;
     }
 }

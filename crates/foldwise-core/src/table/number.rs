@@ -44,6 +44,12 @@ pub fn sort_key(number: f64) -> i64 {
     if bits < 0 { bits ^ i64::MAX } else { bits }
 }
 
+/// The number that has this [`sort_key`].
+#[inline]
+pub fn of_sort_key(key: i64) -> f64 {
+    f64::from_bits(if key < 0 { key ^ i64::MAX } else { key } as u64)
+}
+
 /// How many of `numbers` are missing.
 pub(crate) fn count_missing(numbers: &[f64]) -> usize {
     numbers.iter().map(|number| usize::from(number.is_nan())).sum()

@@ -107,9 +107,11 @@ impl Labels {
 
 /// How often each code below `size` occurs.
 pub(crate) fn count_codes(codes: &[u32], size: usize) -> Vec<usize> {
-    let mut counts = vec![0; size];
-    codes.iter().filter(|&&code| code != EMPTY).for_each(|&code| counts[code as usize] += 1);
-    counts
+    // Equal codes often come in runs, and would each wait for the last if they shared one counter.
+    let mut counts = vec![[0_u32; 4]; size];
+    let present = codes.iter().enumerate().filter(|(_, code)| **code != EMPTY);
+    present.for_each(|(place, &code)| counts[code as usize][place % 4] += 1);
+    counts.iter().map(|counts| counts.iter().sum::<u32>() as usize).collect()
 }
 
 /// Whether two spellings with one key, each given with its count, are one word.
