@@ -32,19 +32,19 @@ impl Bytes {
             return sample(name).map(|bytes| Self::Memory(bytes.into()));
         }
         if source == Path::new("-") {
-            return Self::hold(io::stdin().lock());
+            return Self::hold(io::stdin().lock(), 0);
         }
         let file = File::open(source).map_err(cannot_read)?;
         match file.metadata().map_err(cannot_read)? {
             found if found.is_file() && found.len() > BLOCK => {
                 Ok(Self::File { length: found.len(), file: file.into() })
             }
-            _ => Self::hold(file),
+            found => Self::hold(file, found.len().min(BLOCK)),
         }
     }
 
-    fn hold(stream: impl Read) -> Result<Self> {
-        let mut bytes = Vec::new();
+    fn hold(stream: impl Read, expected: u64) -> Result<Self> {
+        let mut bytes = Vec::with_capacity(expected as usize);
         stream.take(UNPACKED_BYTES + 1).read_to_end(&mut bytes).map_err(cannot_read)?;
         check_unpacked(bytes.len() as u64).map(|()| Self::Memory(bytes.into()))
     }

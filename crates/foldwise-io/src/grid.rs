@@ -1,5 +1,7 @@
 //! A grid of cells that may be numbers, dates or text, such as a sheet, as the columns of a table.
 
+use std::borrow::Cow;
+
 use calamine::Data;
 use foldwise_core::table::number::spell;
 use foldwise_core::table::{Column, Decimal};
@@ -23,7 +25,7 @@ pub fn read_grid<'a>(
     notes: &mut Vec<Text>,
 ) -> Result<Vec<Column>> {
     let rows: Vec<&[Data]> = rows.filter(|row| !row.iter().all(is_empty)).collect();
-    let sample: Vec<Vec<String>> = rows.iter().take(SAMPLE_ROWS).map(|row| texts(row)).collect();
+    let sample: Vec<Vec<Cow<str>>> = rows.iter().take(SAMPLE_ROWS).map(|row| texts(row)).collect();
     let mut layout = Layout::detect(&sample, options.header)?;
     let decimal = layout.decimal(&sample[layout.first_row..], options.decimal, Decimal::default())?;
     let (opening, data) = rows.split_at(layout.first_row);
@@ -58,8 +60,8 @@ fn number(cell: &Data) -> Option<f64> {
     }
 }
 
-fn texts(row: &[Data]) -> Vec<String> {
-    row.iter().map(text).collect()
+fn texts(row: &[Data]) -> Vec<Cow<'static, str>> {
+    row.iter().map(|cell| text(cell).into()).collect()
 }
 
 pub fn text(cell: &Data) -> String {

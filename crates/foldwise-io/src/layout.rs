@@ -2,6 +2,7 @@
 //!
 //! Text files and sheets share this. Whatever is skipped is put in a note for the user.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
@@ -34,9 +35,9 @@ pub struct Layout {
 
 /// The first rows of a file, and what most of them look like.
 struct Sample<'a> {
-    rows: &'a [Vec<String>],
+    rows: &'a [Vec<Cow<'a, str>>],
     /// The rows far enough down to be data.
-    body: &'a [Vec<String>],
+    body: &'a [Vec<Cow<'a, str>>],
     width: usize,
     usually_filled: usize,
     is_numeric: Vec<bool>,
@@ -49,12 +50,12 @@ pub fn commonest(values: impl Iterator<Item = usize>) -> Option<usize> {
     values.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).map(|run| run[0])
 }
 
-fn filled(row: &[String]) -> usize {
+fn filled(row: &[Cow<str>]) -> usize {
     row.iter().filter(|cell| !cell.is_empty()).count()
 }
 
-fn cell(row: &[String], position: usize) -> &str {
-    row.get(position).map_or("", String::as_str)
+fn cell<'a>(row: &'a [Cow<str>], position: usize) -> &'a str {
+    row.get(position).map_or("", |cell| cell)
 }
 
 /// How many of `cells` are numbers or dates, and how many are words.
@@ -66,16 +67,16 @@ fn tally<'a>(cells: impl Iterator<Item = &'a str>) -> (usize, usize) {
     })
 }
 
-fn quote(row: &[String]) -> String {
-    let brief = |cell: &String| {
-        cell.parse().ok().filter(|_| cell.contains('.')).map_or_else(|| cell.clone(), spell_briefly)
+fn quote(row: &[Cow<str>]) -> String {
+    let brief = |cell: &Cow<str>| {
+        cell.parse().ok().filter(|_| cell.contains('.')).map_or_else(|| cell.to_string(), spell_briefly)
     };
     excerpt(&row.iter().filter(|cell| !cell.is_empty()).take(20).map(brief).collect::<Vec<_>>().join(" "))
 }
 
 impl Layout {
     /// The layout of a table whose first rows, blank ones aside, are `rows`.
-    pub fn detect(rows: &[Vec<String>], has_header: Option<bool>) -> Result<Self> {
+    pub fn detect(rows: &[Vec<Cow<str>>], has_header: Option<bool>) -> Result<Self> {
         if rows.is_empty() {
             return Err(data_error!(
                 "there is no data; give a table with one row per sample",
@@ -128,10 +129,21 @@ impl Layout {
         })
     }
 
+    /// The columns that hold numbers or dates.
+    pub fn numeric_columns(&self) -> impl Iterator<Item = usize> {
+        (0..self.positions.len()).filter(|&column| self.is_numeric.get(self.positions[column]) == Some(&true))
+    }
+
     /// The decimal mark as `given`, else as the cells of `sample` show it, else `fallback`.
-    pub fn decimal(&self, sample: &[Vec<String>], given: Option<char>, fallback: Decimal) -> Result<Decimal> {
-        let numeric = || self.positions.iter().filter(|&&at| self.is_numeric.get(at) == Some(&true));
-        let cells = sample.iter().flat_map(|row| numeric().map(|&at| cell(row, at)));
+    pub fn decimal(
+        &self,
+        sample: &[Vec<Cow<str>>],
+        given: Option<char>,
+        fallback: Decimal,
+    ) -> Result<Decimal> {
+        let cells = sample
+            .iter()
+            .flat_map(|row| self.numeric_columns().map(|column| cell(row, self.positions[column])));
         match given {
             None => Ok(Decimal::shown_by(cells).unwrap_or(fallback)),
             Some('.') => Ok(Decimal::Given(Mark::Point)),
@@ -144,7 +156,7 @@ impl Layout {
     }
 
     /// Whether `row`, which has no data below it, is a note or a total. If so, that is noted.
-    pub fn skip_footer(&mut self, row: &[String], above: &[String]) -> bool {
+    pub fn skip_footer(&mut self, row: &[Cow<str>], above: &[Cow<str>]) -> bool {
         const TOTALS: &str = "total totals grandtotal subtotal sum 合计 总计 小计 汇总 总和 平均分 平均数 标准差 最高分 最低分 最大值 最小值 中位数";
         // These may also be someone's name, or a category.
         const SUMMARIES: &str = "mean average median sd std min max 平均 平均值 均值";
@@ -165,7 +177,7 @@ impl Layout {
             || (is_among(SUMMARIES) && (among_numbers || (has_gaps && !word.is_ascii())));
         let is_prose = among_numbers || (is_first && label.contains([' ', ':', '：', '`']));
         let is_short = filled(row) == 1
-            || (row.len() != self.width && tally(row.iter().map(String::as_str)).0 == 0 && among_numbers);
+            || (row.len() != self.width && tally(row.iter().map(|cell| &**cell)).0 == 0 && among_numbers);
         let is_footer = self.names.len() > 1 && (is_total || (is_prose && is_short));
         if is_footer {
             let line = quote(row);
@@ -192,7 +204,7 @@ impl Layout {
 }
 
 impl<'a> Sample<'a> {
-    fn new(rows: &'a [Vec<String>]) -> Self {
+    fn new(rows: &'a [Vec<Cow<'a, str>>]) -> Self {
         let body = &rows[(rows.len() / 2).min(30)..];
         let width = commonest(body.iter().map(Vec::len)).unwrap_or(0);
         let usually_filled = commonest(body.iter().map(|row| filled(row))).unwrap_or(0);
@@ -230,7 +242,7 @@ impl<'a> Sample<'a> {
         (header, (header.map_or(0, |row| row + 1)..rows.len()).find(is_data).unwrap_or(rows.len()))
     }
 
-    fn tally_numeric(&self, row: &[String]) -> (usize, usize) {
+    fn tally_numeric(&self, row: &[Cow<str>]) -> (usize, usize) {
         // Over a column of amounts, a date is a name: sales by month.
         let as_name = |at: usize| {
             is_date(cell(row, at))
@@ -245,13 +257,13 @@ impl<'a> Sample<'a> {
     }
 
     /// Whether `row` spans the table, as a title does not.
-    fn is_broad(&self, row: &[String]) -> bool {
+    fn is_broad(&self, row: &[Cow<str>]) -> bool {
         let has_row_names = self.width == 2 && row.len() == 2 && row[0].is_empty();
         2 * filled(row) > self.usually_filled || has_row_names
     }
 
     /// Whether `row` has the shape of the data, and numbers where the data has them.
-    fn is_solid(&self, row: &[String]) -> bool {
+    fn is_solid(&self, row: &[Cow<str>]) -> bool {
         let (numbers, words) = self.tally_numeric(row);
         let fits =
             if self.is_numeric.contains(&true) { numbers > words } else { row.len() + 1 >= self.width };
@@ -262,7 +274,7 @@ impl<'a> Sample<'a> {
     fn is_data(&self, row: usize) -> bool {
         let (numbers, words) = self.tally_numeric(&self.rows[row]);
         let is_fraction =
-            |cell: &String| parse(cell, Mark::Point).is_some_and(|number| number.fract() != 0.0);
+            |cell: &Cow<str>| parse(cell, Mark::Point).is_some_and(|number| number.fract() != 0.0);
         self.rows[row].len() == self.width
             && (numbers > 0 || words == 0)
             && (self.recurring(row) > 0
@@ -271,7 +283,7 @@ impl<'a> Sample<'a> {
     }
 
     /// Units, or names in a second language: words where the data has numbers, and nothing like the data.
-    fn is_units(&self, row: &[String]) -> bool {
+    fn is_units(&self, row: &[Cow<str>]) -> bool {
         let (numbers, words) = self.tally_numeric(row);
         let is_rule = row.iter().all(|cell| cell.chars().all(|c| "-=:+".contains(c)));
         let is_known = |at: usize| self.body.iter().any(|other| cell(other, at) == cell(row, at));
@@ -321,9 +333,9 @@ impl<'a> Sample<'a> {
 }
 
 /// A name, perhaps empty, for each cell of a row. R writes no name over its row names.
-fn name_each_cell(header: &[String], data: &[Vec<String>], width: usize) -> Vec<String> {
+fn name_each_cell<'a>(header: &[Cow<'a, str>], data: &[Vec<Cow<str>>], width: usize) -> Vec<Cow<'a, str>> {
     let mut names = header.to_vec();
-    names[0] = names[0].strip_prefix("# ").unwrap_or(&names[0]).to_owned();
+    names[0] = names[0].strip_prefix("# ").unwrap_or(&names[0]).to_owned().into();
     if names.len() == width + 1 && names[0] == "#" {
         names.remove(0);
     }
@@ -332,13 +344,13 @@ fn name_each_cell(header: &[String], data: &[Vec<String>], width: usize) -> Vec<
         let has_fraction =
             firsts.iter().any(|first| parse(first, Mark::Point).is_some_and(|n| n.fract() != 0.0));
         let are_row_names = 10 * firsts.len() >= 9 * data.len() && !has_fraction;
-        names.insert(if are_row_names { 0 } else { width - 1 }, String::new());
+        names.insert(if are_row_names { 0 } else { width - 1 }, Cow::default());
     }
     names
 }
 
 /// The positions of the table's columns, and whether notes stand to the right of them.
-fn find_columns(header: Option<&[String]>, data: &[Vec<String>], width: usize) -> (Vec<usize>, bool) {
+fn find_columns(header: Option<&[Cow<str>]>, data: &[Vec<Cow<str>>], width: usize) -> (Vec<usize>, bool) {
     let counts: Vec<usize> =
         (0..width).map(|at| data.iter().filter(|row| !cell(row, at).is_empty()).count()).collect();
     let is_named = |at: usize| header.is_some_and(|header| !cell(header, at).is_empty());

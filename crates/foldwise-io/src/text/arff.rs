@@ -1,5 +1,6 @@
 //! Weka's ARFF: declared attributes, then rows that are dense, or sparse as `{index value, ...}`.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use foldwise_core::table::{Cells, Column, Decimal, cell_error, excerpt, limits};
@@ -78,11 +79,13 @@ impl Attribute {
         });
         let words = WORDS.cells(list.map_or(declaration, |(name, _)| name));
         let kind = words.get(1).map(|kind| kind.to_lowercase()).unwrap_or_default();
-        let name = words[0].clone();
+        let name = words[0].to_string();
         match list.map(|(_, values)| LIST.cells(values)) {
-            Some(values) => {
-                Ok(Self { name, omitted: values[0].clone(), allowed: Some(values.into_iter().collect()) })
-            }
+            Some(values) => Ok(Self {
+                name,
+                omitted: values[0].to_string(),
+                allowed: Some(values.into_iter().map(String::from).collect()),
+            }),
             None if ["numeric", "real", "integer"].iter().any(|known| kind.starts_with(known)) => {
                 Ok(Self { name, allowed: None, omitted: "0".into() })
             }
@@ -143,7 +146,7 @@ fn read_row(row: usize, record: &str, attributes: &[Attribute], columns: &mut [C
 }
 
 /// Weka also takes values parted by tabs, and a comment after them.
-fn dense(record: &str, width: usize) -> Vec<String> {
+fn dense(record: &str, width: usize) -> Vec<Cow<'_, str>> {
     let bare =
         record.rsplit_once('%').filter(|(row, _)| row.ends_with([' ', '\t'])).map_or(record, |(row, _)| row);
     let record = if record.ends_with(['\'', '"']) { record } else { bare };
@@ -153,13 +156,13 @@ fn dense(record: &str, width: usize) -> Vec<String> {
 }
 
 /// The cells of a sparse row, given from after its opening brace.
-fn spread(sparse: &str, attributes: &[Attribute]) -> Option<Vec<String>> {
-    let mut cells: Vec<String> = attributes.iter().map(|attribute| attribute.omitted.clone()).collect();
+fn spread<'a>(sparse: &str, attributes: &'a [Attribute]) -> Option<Vec<Cow<'a, str>>> {
+    let mut cells: Vec<Cow<str>> = attributes.iter().map(|attribute| Cow::from(&attribute.omitted)).collect();
     let mut rest = sparse.strip_suffix('}')?.trim();
     while !rest.is_empty() {
         let (index, values) = rest.trim_start().split_once([' ', '\t'])?;
         let mut fields = LIST.fields(values);
-        *cells.get_mut(index.parse::<usize>().ok()?)? = fields.next()?.trim().to_owned();
+        *cells.get_mut(index.parse::<usize>().ok()?)? = fields.next()?.trim().to_owned().into();
         rest = fields.rest();
     }
     Some(cells)

@@ -3,6 +3,8 @@
 //! A column whose cells are all plain numbers or markers of a missing one is parsed straight into floats,
 //! which is what typing its text would give. A column that turns out to hold anything else is read again.
 
+use std::borrow::Cow;
+
 use foldwise_core::table::number::{EXACT_WHOLE, Mark, NONE, is_missing_number};
 use foldwise_core::table::{Cells, Column, Decimal, cell_error, excerpt, limits};
 use foldwise_core::{Error, Result, data_error, text};
@@ -50,22 +52,21 @@ impl Delimited {
         if records.is_empty() && end < head.len() {
             return Err(open_quote(1));
         }
-        let rows: Vec<Vec<String>> = records.iter().map(|record| syntax.cells(record)).collect();
+        let rows: Vec<Vec<Cow<str>>> = records.iter().map(|record| syntax.cells(record)).collect();
         let mut layout = Layout::detect(&rows, options.header)?;
         let (start, sample) = (file.start + ends[layout.first_row] as u64, &rows[layout.first_row..]);
         let range = start..end_of_rows(&file, start, &syntax, &mut layout)?;
-        // Programs that separate by commas write a decimal point.
-        let fallback =
-            if syntax.separator == Separator::Character(',') { Decimal::default() } else { Decimal::Unknown };
-        let decimal = layout.decimal(sample, options.decimal, fallback)?;
         let is_plain = |&position: &usize| {
-            let mut numbers =
-                sample.iter().filter_map(|row| row.get(position)).map(|cell| plain_number(cell));
-            decimal.mark() != Some(Mark::Comma)
-                && numbers.clone().all(|number| number.is_some())
-                && numbers.any(|number| number.is_some_and(f64::is_finite))
+            let mut cells = sample.iter().filter_map(|row| row.get(position));
+            cells.try_fold(false, |any, cell| Some(any | plain_number(cell)?.is_finite())) == Some(true)
         };
-        let is_plain = layout.positions.iter().map(is_plain).collect();
+        let mut is_plain: Vec<bool> = layout.positions.iter().map(is_plain).collect();
+        // Programs that separate by commas write a decimal point, which plain numbers can only confirm.
+        let has_commas = syntax.separator == Separator::Character(',');
+        let fallback = if has_commas { Decimal::default() } else { Decimal::Unknown };
+        let is_confirmed = has_commas && layout.numeric_columns().all(|column| is_plain[column]);
+        let decimal = layout.decimal(if is_confirmed { &[] } else { sample }, options.decimal, fallback)?;
+        is_plain.iter_mut().for_each(|is_plain| *is_plain &= decimal.mark() != Some(Mark::Comma));
         let header = layout.header_row.map_or("", |row| records[row]).to_owned();
         let is_aside = asides(syntax, &records[..layout.first_row], layout.width);
         Ok(Self { body: Body { file, syntax, header, range, is_aside }, layout, decimal, is_plain })
@@ -139,6 +140,10 @@ impl Delimited {
         self.body.each_batch(|first_row, rows| {
             limits::check_size(first_row + rows.len(), columns)?;
             let share = (SHARE / rows.first().map_or(1, |row| row.len())).max(16);
+            if rows.len() <= share || rayon::current_num_threads() == 1 {
+                stores = self.parse(std::mem::take(&mut stores), first_row, rows)?;
+                return Ok(());
+            }
             let parse =
                 |(part, rows): (usize, &[&str])| self.parse(blank.clone(), first_row + part * share, rows);
             let parts: Vec<_> = rows.par_chunks(share).enumerate().map(parse).collect();
@@ -146,11 +151,7 @@ impl Delimited {
             let append = |(position, store): (usize, &mut Store)| {
                 parts.iter().for_each(|part| store.append(&part[position]))
             };
-            stores
-                .par_iter_mut()
-                .enumerate()
-                .with_min_len(if parts.len() > 1 { 1 } else { usize::MAX })
-                .for_each(append);
+            stores.par_iter_mut().enumerate().for_each(append);
             Ok(())
         })?;
         stores.retain(|store| !matches!(store, Store::Unwanted));
@@ -160,7 +161,7 @@ impl Delimited {
     fn parse(&self, mut stores: Vec<Store>, first_row: usize, records: &[&str]) -> Result<Vec<Store>> {
         for store in &mut stores {
             if let Store::Numbers(numbers) = store {
-                numbers.reserve_exact(records.len());
+                numbers.reserve(records.len());
             }
         }
         let has_gaps = stores.len() > self.layout.positions.len();
@@ -177,7 +178,7 @@ impl Delimited {
             }
             if has_gaps {
                 let cells = self.body.syntax.cells(record);
-                self.layout.check_gaps(row, |position| cells[position].clone())?;
+                self.layout.check_gaps(row, |position| cells[position].to_string())?;
             }
         }
         Ok(stores)

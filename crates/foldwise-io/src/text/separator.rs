@@ -31,9 +31,13 @@ pub fn detect_syntax(head: &str, given: Option<Separator>) -> Syntax {
     let spaces = [Separator::Spaces, Separator::Gaps].into_iter().filter(|_| head.contains([' ', '\t']));
     let separators: Vec<Separator> =
         given.map_or_else(|| present.chain(spaces).collect(), |given| vec![given]);
+    let is_alone = separators.len() == 1;
     let mut best = (Syntax::new(given.unwrap_or(Separator::Character(','))), 0.0);
     for separator in separators {
         let syntax = Syntax { separator, quotes: [quote_in(head, separator); 2] };
+        if is_alone && syntax == best.0 {
+            break;
+        }
         let score = score(&syntax, head);
         if score > best.1 {
             best = (syntax, score);

@@ -14,7 +14,7 @@ pub enum Separator {
     Gaps,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Syntax {
     pub separator: Separator,
     /// The marks that may enclose a field.
@@ -130,8 +130,12 @@ impl Syntax {
     }
 
     /// The fields of `record`, without the space around them.
-    pub fn cells(&self, record: &str) -> Vec<String> {
-        self.fields(record).map(|field| field.trim().to_owned()).collect()
+    pub fn cells<'a>(&self, record: &'a str) -> Vec<Cow<'a, str>> {
+        let trim = |field: Cow<'a, str>| match field {
+            Cow::Borrowed(field) => field.trim().into(),
+            Cow::Owned(field) => field.trim().to_owned().into(),
+        };
+        self.fields(record).map(trim).collect()
     }
 
     /// Whether `record` has nothing in any field. Old Windows programs end a file with Ctrl-Z.
@@ -263,9 +267,8 @@ fn short_decimal(bytes: &[u8]) -> Option<(f64, usize)> {
     let places = (end - point).saturating_sub(1);
     let is_short =
         (1..POWERS.len()).contains(&(point - sign + places)) && !matches!(bytes.get(end), Some(b'e' | b'E'));
-    is_short.then(|| {
-        (f64::from_bits((digits as i64 as f64 / POWERS[places]).to_bits() | (sign as u64) << 63), end)
-    })
+    let size = || if end == point { digits as i64 as f64 } else { digits as i64 as f64 / POWERS[places] };
+    is_short.then(|| (f64::from_bits(size().to_bits() | (sign as u64) << 63), end))
 }
 
 fn unescape<'a>(field: &'a str, quote: &str) -> Cow<'a, str> {
