@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::Settings;
 use crate::description::Description;
 use crate::method::{Cost, Fitted, Job, Method, Size, Training, needs_classes};
-use crate::preprocess::{Encoder, Encoders, Preprocessing, Summary, Term, rounded};
+use crate::preprocess::{Encoder, Encoders, Preprocessing, Summary, Term, count_levels, rounded};
 use crate::probabilities::{BATCH, from_margins};
 
 #[derive(Clone)]
@@ -49,7 +49,7 @@ impl Method for NaiveBayes {
             let held_out = Tally::new(&Training { rows: &test, ..job.whole }, &encoder);
             let tally = whole.without(held_out, |term, class| {
                 let members = job.whole.target.by_class(&job.plan.split(split).train);
-                tally_term(job.whole.features, &encoder.terms[term], &members[class])
+                Summary::of(&job.whole.features[encoder.terms[term].feature].values, &members[class])
             });
             self.likelihoods(&tally, &encoder, &job.whole).predict(job.whole.features, &test)
         })
@@ -80,23 +80,23 @@ struct Tally {
     summaries: Vec<Summary>,
 }
 
-fn tally_term(features: &[Feature], term: &Term, rows: &[Row]) -> Summary {
-    let column = &features[term.feature].values;
-    match term.level {
-        None => Summary::of(column, rows),
-        Some(_) => {
-            let count = rows.iter().map(|&row| term.unscaled(column[row as usize])).sum();
-            Summary { count, ..Summary::default() }
-        }
-    }
-}
-
 impl Tally {
     fn new(training: &Training, encoder: &Encoder) -> Self {
         let members = training.target.by_class(training.rows);
         let mut summaries = Vec::with_capacity(encoder.terms.len() * members.len());
-        for term in &encoder.terms {
-            summaries.extend(members.iter().map(|rows| tally_term(training.features, term, rows)));
+        for terms in encoder.terms.chunk_by(|a, b| a.feature == b.feature) {
+            let feature = &training.features[terms[0].feature];
+            if feature.levels.is_none() {
+                summaries.extend(members.iter().map(|rows| Summary::of(&feature.values, rows)));
+                continue;
+            }
+            let by_class: Vec<Vec<u32>> = members.iter().map(|rows| count_levels(feature, rows)).collect();
+            for level in terms.iter().filter_map(|term| term.level) {
+                let count = |counts: &Vec<u32>| counts[(level as usize).min(counts.len() - 1)].into();
+                summaries.extend(
+                    by_class.iter().map(|counts| Summary { count: count(counts), ..Summary::default() }),
+                );
+            }
         }
         Self { sizes: members.iter().map(|rows| rows.len() as f64).collect(), summaries }
     }

@@ -3,8 +3,8 @@
 use foldwise_core::{Predictions, Row, ScoreKind};
 use foldwise_numeric::softmax::softmax;
 
-/// How many rows are scored at a time.
-pub const BATCH: usize = 256;
+/// How many rows are scored at a time. With a power of two, the classes would compete for the same cache sets.
+pub const BATCH: usize = 200;
 
 /// Classes whose probabilities differ by less than this share are tied: the gap is rounding.
 const TIE: f64 = 1e-11;
@@ -15,7 +15,7 @@ pub fn from_margins(
     classes: usize,
     mut score: impl FnMut(&[Row], &mut [&mut [f64]]),
 ) -> Predictions {
-    let mut scores = Vec::with_capacity(rows.len() * classes);
+    let (mut values, mut scores) = (Vec::with_capacity(rows.len()), Vec::with_capacity(rows.len() * classes));
     for rows in rows.chunks(BATCH) {
         let stride = rows.len().next_multiple_of(8);
         let mut margins = vec![0.0; stride * classes];
@@ -25,16 +25,25 @@ pub fn from_margins(
         softmax(&mut margins, stride);
         let first = scores.len();
         scores.resize(first + rows.len() * classes, 0.0);
-        for (class, shares) in margins.chunks_exact(stride).enumerate() {
-            let rows = scores[first..].chunks_exact_mut(classes);
-            rows.zip(shares).for_each(|(row, &share)| row[class] = share);
+        for (row, scores) in scores[first..].chunks_exact_mut(classes).enumerate() {
+            scores
+                .iter_mut()
+                .zip(margins.chunks_exact(stride))
+                .for_each(|(score, shares)| *score = shares[row]);
+        }
+        values.extend(&winners(&margins, stride)[..rows.len()]);
+    }
+    Predictions { values, scores, score_kind: ScoreKind::Probability, ..Predictions::default() }
+}
+
+/// For each row the first class with its highest probability, given a run of `rows` for each class.
+fn winners(probabilities: &[f64], rows: usize) -> Vec<f64> {
+    let (mut highest, mut winners) = (vec![0.0; rows], vec![0.0; rows]);
+    for (class, shares) in probabilities.chunks_exact(rows).enumerate().rev() {
+        for ((highest, winner), &share) in highest.iter_mut().zip(&mut winners).zip(shares) {
+            *winner = if share >= *highest * (1.0 - TIE) { class as f64 } else { *winner };
+            *highest = if share > *highest { share } else { *highest };
         }
     }
-    let winner = |scores: &[f64]| {
-        let highest =
-            scores.iter().fold(0.0, |highest, &score| if score > highest { score } else { highest });
-        scores.iter().position(|&score| score >= highest * (1.0 - TIE)).unwrap_or(0) as f64
-    };
-    let values = scores.chunks_exact(classes).map(winner).collect();
-    Predictions { values, scores, score_kind: ScoreKind::Probability, ..Predictions::default() }
+    winners
 }

@@ -3,7 +3,7 @@
 //! The gain of a cut is the fall in Gini impurity, `Σ (l − share × L)² × N / (L × R)` over channels
 //! with `l` on the left. A sweep bounds it for each threshold, and leaves exact sums to the caller.
 
-use fearless_simd::{f32x8, f32x16, i32x8, i32x16, prelude::*};
+use fearless_simd::{f32x8, f32x16, i16x16, i32x8, i32x16, prelude::*};
 
 /// Up to this many rows, every row's rank is a threshold, and each is compared with all.
 const FEW_ROWS: usize = 64;
@@ -124,7 +124,10 @@ fn bound<S: Simd>(
     let thresholds = &sweep.thresholds[..padded_ranks(sweep.len)];
     let lefts = at_least(&mut scratch.lefts, (thresholds.len() + SPARE + 1) * node.channels.len());
     if rows <= FEW_ROWS || span <= 16 {
-        compare_all(simd, ranks, thresholds, node, lefts);
+        match node.total.max(lowest + (span + thresholds.len()) as i32) <= i16::MAX.into() {
+            true => compare_all::<S, true>(simd, ranks, thresholds, node, lefts),
+            false => compare_all::<S, false>(simd, ranks, thresholds, node, lefts),
+        }
     } else {
         count_buckets(simd, ranks, lowest, shift, node, at_least(&mut scratch.slots, ranks.len()), lefts);
     }
@@ -138,17 +141,32 @@ fn bound<S: Simd>(
 }
 
 /// Writes each channel's sum up to each threshold, by comparing every row with every threshold.
+///
+/// If all those numbers are `SMALL` enough for 16 bits, a vector holds twice as many.
 #[inline(always)]
-fn compare_all<S: Simd>(simd: S, ranks: &[i32], thresholds: &[i32], node: &Node<'_>, lefts: &mut [i32]) {
-    let (zero, stride) = (i32x16::splat(simd, 0), thresholds.len() + SPARE + 1);
+fn compare_all<S: Simd, const SMALL: bool>(
+    simd: S,
+    ranks: &[i32],
+    thresholds: &[i32],
+    node: &Node<'_>,
+    lefts: &mut [i32],
+) {
+    let stride = thresholds.len() + SPARE + 1;
     for (chunk, thresholds) in thresholds.chunks_exact(16).enumerate() {
-        let thresholds = i32x16::from_slice(simd, thresholds);
+        let wide = i32x16::from_slice(simd, thresholds);
+        let small: i16x16<S> = wide.split().0.narrow(wide.split().1);
         for (place, channel) in node.channels.iter().enumerate() {
             let amounts = &node.amounts[channel.first_amount..][..channel.rows];
-            let mut sums = zero;
+            let (mut sums, mut small_sums) = (i32x16::splat(simd, 0), i16x16::splat(simd, 0));
             for (&rank, &amount) in ranks[channel.first_row..].iter().zip(amounts) {
-                sums += !i32x16::splat(simd, rank).simd_gt(thresholds).to_vector() & amount;
+                if SMALL {
+                    small_sums +=
+                        !i16x16::splat(simd, rank as i16).simd_gt(small).to_vector() & amount as i16;
+                } else {
+                    sums += !i32x16::splat(simd, rank).simd_gt(wide).to_vector() & amount;
+                }
             }
+            let sums = if SMALL { small_sums.widen().0.combine(small_sums.widen().1) } else { sums };
             sums.store_slice(&mut lefts[place * stride + SPARE + 16 * chunk..][..16]);
         }
     }

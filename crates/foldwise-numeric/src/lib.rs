@@ -18,17 +18,15 @@ macro_rules! vectorised {
     };
 }
 
-pub mod box_tree;
 pub mod cuts;
 mod exp;
-pub mod flat;
 pub mod kernel;
 pub mod matrix;
+pub mod neighbours;
 pub mod pair_selection;
 pub mod partition;
 pub mod points;
 pub mod poisson;
-pub mod scan;
 pub mod softmax;
 
 #[cfg(test)]

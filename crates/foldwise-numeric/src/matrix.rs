@@ -40,6 +40,14 @@ pub fn add_lower_square(sum: ViewMut<'_>, factor: f64, rows: View<'_>) {
     triangular::matmul(sum, lower, Accum::Add, rows.transpose(), whole, rows, whole, factor, Par::Seq);
 }
 
+/// Adds `factor × rowsᵀ × rows` to the symmetric `sum`.
+pub fn add_square(sum: &mut Matrix, factor: f64, rows: View<'_>) {
+    add_lower_square(sum.as_mut(), factor, rows);
+    for column in 1..sum.ncols() {
+        (0..column).for_each(|row| sum[(row, column)] = sum[(column, row)]);
+    }
+}
+
 /// Writes `left × right` over `product`.
 pub fn set_product(product: ViewMut<'_>, left: View<'_>, right: View<'_>) {
     matmul(product, Accum::Replace, left, right, 1.0, Par::Seq);
@@ -52,8 +60,36 @@ pub fn product(left: View<'_>, right: View<'_>) -> Matrix {
     product
 }
 
+vectorised! {
+    /// Writes the squared length of L⁻¹ (row − `mean`) for each of `rows`, given the columns of L end to end.
+    pub fn mahalanobis<S>(simd, rows: &Matrix, mean: &[f64], lower: &[f64], squares: &mut [f64]) {
+        let (size, zero) = (mean.len(), f64x8::splat(simd, 0.0));
+        let mut solved = vec![[zero; 2]; size];
+        for (first, squares) in (0..).step_by(16).zip(squares.chunks_mut(16)) {
+            let mut sums = [zero; 2];
+            for column in 0..size {
+                let (cells, mut spare) = (&rows.col_as_slice(column)[first..], [0.0; 16]);
+                let cells = cells.first_chunk().unwrap_or_else(|| {
+                    spare[..cells.len()].copy_from_slice(cells);
+                    &spare
+                });
+                let mut gaps = [f64x8::from_slice(simd, &cells[..8]) - mean[column], f64x8::from_slice(simd, &cells[8..]) - mean[column]];
+                for (earlier, factors) in solved[..column].iter().zip(lower.chunks_exact(size)) {
+                    gaps = [earlier[0].mul_add(-factors[column], gaps[0]), earlier[1].mul_add(-factors[column], gaps[1])];
+                }
+                let scale = lower[column * size + column].recip();
+                for half in 0..2 {
+                    solved[column][half] = gaps[half] * scale;
+                    sums[half] = solved[column][half].mul_add(solved[column][half], sums[half]);
+                }
+            }
+            squares.copy_from_slice(&[sums[0].to_array(), sums[1].to_array()].as_flattened()[..squares.len()]);
+        }
+    }
+}
+
 /// Replaces `columns` by `lower`⁻¹ `columns`, where `lower` is triangular.
-pub fn solve_lower(lower: View<'_>, columns: ViewMut<'_>) {
+fn solve_lower(lower: View<'_>, columns: ViewMut<'_>) {
     solve_lower_triangular_in_place(lower, columns, Par::Seq);
 }
 

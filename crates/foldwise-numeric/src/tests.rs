@@ -2,16 +2,14 @@
 
 use std::cell::Cell;
 
-use crate::box_tree::{BoxTree, Measure};
 use crate::cuts::{self, Channel, Node, Sweep};
-use crate::flat::{Flat, PACKET};
 use crate::kernel::{self, Kernel, Response};
-use crate::matrix::{Matrix, dot, null_projector};
+use crate::matrix::{Matrix, add_square, dot, mahalanobis, null_projector, product};
+use crate::neighbours::{BoxTree, Candidates, Counted, Space};
 use crate::pair_selection::{Gradients, Step, advance, best_partner};
 use crate::partition::{self, Edges};
 use crate::points::{Motion, Points, padded};
 use crate::poisson;
-use crate::scan::{Counted, Distances, Scan, share_searched};
 use crate::softmax::softmax;
 
 thread_local! {
@@ -125,56 +123,45 @@ fn a_step_updates_the_gradients_and_picks_the_best_pair() {
 }
 
 #[test]
-fn the_tree_and_the_scan_find_every_point_within_the_radius() {
+fn the_walk_and_the_scan_find_the_nearest_points_and_those_within_the_widening() {
     on_every_path(|| {
-        for (len, dimensions, squared, count) in
-            [(1, 2, true, 2), (17, 1, false, 1), (700, 3, true, 1), (300, 70, false, 1), (300, 70, true, 6)]
+        for (len, size, squared) in
+            [(1, 2, true), (17, 1, false), (5000, 3, true), (300, 70, false), (300, 70, true)]
         {
-            let (coordinates, queries) = (noise(len * dimensions, 8), noise(count * dimensions, 9));
-            let stretches: Vec<f32> = noise(dimensions, 10).iter().map(|stretch| stretch.abs()).collect();
-            let queries: Vec<&[f32]> = queries.chunks(dimensions).collect();
-            let distance = |query: usize, point: usize| -> f32 {
-                let gap = |axis: usize| {
-                    coordinates[point * dimensions + axis] * stretches[axis] - queries[query][axis]
-                };
-                (0..dimensions).map(|axis| gap(axis).abs().powi(1 + i32::from(squared))).sum()
-            };
-            let (radius, mut found) = (1.001 * distance(0, len / 2), Vec::new());
-            let tree = BoxTree::new(&coordinates, len);
-            let (mut measured, measure): ([Distances; PACKET], _) =
-                (Default::default(), Measure { stretches: &stretches, squared });
-            let counted = &Counted::new(&tree, |_| true);
-            match queries[..] {
-                [query] => {
-                    let scan = Scan { tree: &tree, counted, query, measure };
-                    measured[0].measure_near(scan, 1, |nearest| nearest.max(radius));
+            // Half of the coordinates are zero, so some points tie.
+            let [coordinates, queries] = [(len, 8), (5, 9)].map(|(count, seed)| {
+                noise(count * size, seed).into_iter().map(|x| x.max(0.0)).collect::<Vec<_>>()
+            });
+            let stretches: Vec<f32> = noise(size, 10).iter().map(|stretch| stretch.abs()).collect();
+            let (tree, counts) = (&BoxTree::new(&coordinates, len), |point: u32| point % 3 != 1);
+            let space = Space { tree, counted: &Counted::new(tree, counts), stretches: &stretches, squared };
+            for (wanted, scans) in [(1, false), (5, false), (40, false), (5, squared), (40, squared)] {
+                let mut found = vec![Candidates::default(); 5];
+                found.iter_mut().for_each(|found| found.reset(wanted, (1.1, 0.001)));
+                match scans {
+                    true => space.scan(&queries, &mut found),
+                    false => queries
+                        .chunks(size)
+                        .zip(&mut found)
+                        .for_each(|(query, found)| space.walk(query, found)),
                 }
-                _ => Flat::new(&tree, &stretches, counted).measure(&queries, &mut measured),
-            }
-            for (query, (distances, coordinates)) in measured.iter().zip(&queries).enumerate() {
-                let [mut walked, mut scanned] = [Vec::new(), Vec::new()];
-                let note = |points: &mut Vec<_>, point: u32, far: f32| {
-                    points.extend((far <= radius).then_some((query, point as usize)));
-                    radius
-                };
-                tree.search(coordinates, measure, &mut |point, far| note(&mut walked, point, far));
-                distances.visit(&tree, radius, &mut |point, far| note(&mut scanned, point, far));
-                walked.sort_unstable();
-                scanned.sort_unstable();
-                assert_eq!(walked, scanned);
-                found.extend(scanned);
-                for wanted in [1, 5, 20].into_iter().filter(|&wanted| wanted <= len) {
-                    let reach = 1.001 * distances.reach(wanted);
-                    let within = (0..len).filter(|&point| distance(query, point) <= reach).count();
-                    assert!(within >= wanted && (wanted > 1 || within <= 3), "{within} for {wanted}");
+                for (query, found) in queries.chunks(size).zip(&found) {
+                    let distance = |point: u32| -> f32 {
+                        let gap = |axis: usize| {
+                            coordinates[point as usize * size + axis] * stretches[axis] - query[axis]
+                        };
+                        (0..size).map(|axis| gap(axis).abs().powi(1 + i32::from(squared))).sum()
+                    };
+                    let mut all: Vec<u32> = (0..len as u32).filter(|&point| counts(point)).collect();
+                    all.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+                    let radius = all.get(wanted - 1).map_or(f32::MAX, |&last| 1.1 * distance(last) + 0.001);
+                    let within = |radius: f32| all.partition_point(|&point| distance(point) <= radius);
+                    let (least, most) = (within(radius * 0.9999 - 1e-5), within(radius * 1.0001 + 1e-5));
+                    let found: Vec<u32> = found.points().collect();
+                    assert!(all[..least].iter().all(|point| found.contains(point)));
+                    assert!(found.len() <= most && found.iter().all(|point| all[..most].contains(point)));
                 }
             }
-            found.sort_unstable();
-            let all = (0..count).flat_map(|query| (0..len).map(move |point| (query, point)));
-            assert_eq!(
-                found,
-                all.filter(|&(query, point)| distance(query, point) <= radius).collect::<Vec<_>>()
-            );
         }
     });
 }
@@ -183,8 +170,8 @@ fn the_tree_and_the_scan_find_every_point_within_the_radius() {
 fn unrelated_coordinates_blunt_the_tree() {
     let share = |dimensions: usize| {
         let uniform: Vec<f32> = noise(4000 * dimensions, 11).iter().map(|x| x.abs()).collect();
-        let tree = BoxTree::new(&uniform, 4000);
-        share_searched(&tree, &Counted::new(&tree, |_| true))
+        let (tree, stretches) = (&BoxTree::new(&uniform, 4000), &vec![1.0; dimensions]);
+        Space { tree, counted: &Counted::new(tree, |_| true), stretches, squared: true }.share_walked()
     };
     on_every_path(|| assert!(share(2) < 0.1 && share(20) > 0.8, "{} and {}", share(2), share(20)));
 }
@@ -193,6 +180,31 @@ fn unrelated_coordinates_blunt_the_tree() {
 fn a_dot_product_takes_every_pair() {
     let counts: Vec<f64> = (1..=21).map(f64::from).collect();
     on_every_path(|| assert_eq!(dot(&counts, &counts), 21.0 * 22.0 * 43.0 / 6.0));
+}
+
+/// Each row is made as the mean plus L z, so its squared distance is ‖z‖².
+#[test]
+fn mahalanobis_undoes_the_factor() {
+    let (lower, mean, draws) =
+        ([2.0, 1.0, -1.0, 0.0, 3.0, 0.5, 0.0, 0.0, 0.25], [1.0, -2.0, 4.0], noise(63, 14));
+    let z = |row: usize, axis: usize| f64::from(draws[3 * row + axis]);
+    let cell =
+        |row, column| mean[column] + (0..3).map(|axis| lower[3 * axis + column] * z(row, axis)).sum::<f64>();
+    on_every_path(|| {
+        let mut squares = [0.0; 21];
+        mahalanobis(&Matrix::from_fn(21, 3, cell), &mean, &lower, &mut squares);
+        for (row, square) in squares.iter().enumerate() {
+            assert!((square - (0..3).map(|axis| z(row, axis).powi(2)).sum::<f64>()).abs() < 1e-13);
+        }
+    });
+}
+
+#[test]
+fn a_square_fills_both_triangles() {
+    let (rows, mut sum) =
+        (Matrix::from_fn(5, 3, |row, column| (row * column + row) as f64), Matrix::zeros(3, 3));
+    add_square(&mut sum, 1.0, rows.as_ref());
+    assert_eq!(sum, product(rows.transpose(), rows.as_ref()));
 }
 
 /// The columns are u, v and u + v, so the null space is that of (1, 1, −1).
@@ -222,12 +234,14 @@ fn softmax_equals_the_formula() {
 #[test]
 fn a_sweep_bounds_the_gain_of_every_cut() {
     on_every_path(|| {
-        for (rows, values) in [(9, 1000), (50, 12), (60, 40), (700, 9), (700, 100), (700, 5000)] {
+        // Ranks from 32,760 cross the limit of 16 bits.
+        let sizes = [(9, 1000), (50, 12), (60, 40), (700, 9), (700, 100), (700, 5000)];
+        for ((rows, values), lowest) in sizes.into_iter().flat_map(|size| [(size, 0), (size, 32_760)]) {
             let draws = |seed, bound: usize| {
                 noise(rows, seed).into_iter().map(move |x| (x.abs() * bound as f32) as i32)
             };
             let (mut ranks, amounts): (Vec<i32>, Vec<i32>) =
-                (draws(12, values).collect(), draws(13, 3).map(|x| x + 1).collect());
+                (draws(12, values).map(|x| x + lowest).collect(), draws(13, 3).map(|x| x + 1).collect());
             ranks.resize(cuts::padded_ranks(rows), ranks[0]);
             let total: i32 = amounts.iter().sum();
             let channel = |(first, end): (usize, usize)| {

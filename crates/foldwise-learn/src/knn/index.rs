@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 
 use foldwise_core::hash::first_copies;
-use foldwise_numeric::box_tree::BoxTree;
-use foldwise_numeric::scan::{Counted, share_searched};
+use foldwise_core::task::evenly_spaced;
+use foldwise_numeric::neighbours::{BoxTree, Counted, Space};
 use serde::{Deserialize, Serialize};
 
 use crate::copies::row_hashes;
@@ -35,7 +35,7 @@ pub struct Index {
     pub encoder: Encoder,
     pub metric: Metric,
     /// For each point, the cell of each feature and then the target.
-    pub points: Vec<f64>,
+    points: Vec<f64>,
     /// The rows' positions in the training list, point by point, ascending within each.
     members: Vec<u32>,
     /// Where each point's members start, and where the last point's end.
@@ -48,11 +48,14 @@ pub struct Index {
 pub struct Layout {
     pub tree: BoxTree,
     pub every_point: Counted,
-    /// The share of the points that a search measures.
-    pub share_searched: f64,
+    /// Whether measuring every point costs less than a walk through the tree.
+    pub favours_scan: bool,
+    /// For each term, the unscaled value whose coordinate is zero.
+    pub origin: Vec<f64>,
     /// For each term, the length of one unit of its unscaled value.
     pub units: Vec<f64>,
     pub has_gaps: Vec<bool>,
+    width: usize,
 }
 
 impl Index {
@@ -78,8 +81,11 @@ impl Index {
         self.starts.len() - 1
     }
 
-    pub fn width(&self) -> usize {
-        self.points.len() / self.len()
+    /// The cells of `point`, and then its target.
+    #[inline]
+    pub fn cells(&self, point: u32) -> &[f64] {
+        let width = self.layout().width;
+        &self.points[point as usize * width..][..width]
     }
 
     pub fn members(&self, point: u32) -> &[u32] {
@@ -88,20 +94,40 @@ impl Index {
 
     pub fn layout(&self) -> &Layout {
         self.layout.get_or_init(|| {
-            let terms = &self.encoder.terms;
+            let (terms, width) = (&self.encoder.terms, self.points.len() / self.len());
             let widest = terms.iter().map(Term::scaled_variance).fold(1e-200, f64::max).sqrt();
             let units: Vec<f64> = terms.iter().map(|term| term.factor / widest).collect();
+            let (origin, shares): (Vec<f64>, Vec<f64>) =
+                terms.iter().map(|term| self.usual_value(term, width)).unzip();
             let mut has_gaps = vec![false; terms.len()];
-            let mut coordinates = Vec::with_capacity(self.starts.len() * terms.len());
-            for cells in self.points.chunks_exact(self.width()) {
-                for ((term, unit), has_gaps) in terms.iter().zip(&units).zip(&mut has_gaps) {
-                    *has_gaps |= cells[term.feature].is_nan();
-                    coordinates.push(((term.unscaled(cells[term.feature]) - term.mean) * unit) as f32);
+            let mut coordinates = vec![0.0; self.len() * terms.len()];
+            for (cells, coordinates) in
+                self.points.chunks_exact(width).zip(coordinates.chunks_exact_mut(terms.len().max(1)))
+            {
+                for (axis, (term, coordinate)) in terms.iter().zip(coordinates).enumerate() {
+                    has_gaps[axis] |= cells[term.feature].is_nan();
+                    *coordinate = ((term.unscaled(cells[term.feature]) - origin[axis]) * units[axis]) as f32;
                 }
             }
             let tree = BoxTree::new(&coordinates, self.len());
-            let every_point = Counted::new(&tree, |_| true);
-            Layout { share_searched: share_searched(&tree, &every_point), every_point, tree, units, has_gaps }
+            let (every_point, stretches) = (Counted::new(&tree, |_| true), &vec![1.0; terms.len()]);
+            let walked =
+                Space { tree: &tree, counted: &every_point, stretches, squared: true }.share_walked();
+            // About the cycles for a leaf. A scan skips the axes on which a query is at the origin.
+            let (axes, skipped) = (terms.len() as f64, shares.iter().sum::<f64>());
+            let favours_scan = 2.0 * (axes - skipped) + 10.0 < walked * (8.0 * axes + 50.0);
+            Layout { tree, every_point, favours_scan, origin, units, has_gaps, width }
         })
+    }
+
+    /// A value that many points share in `term` and about their share, or else the mean and 0.
+    fn usual_value(&self, term: &Term, width: usize) -> (f64, f64) {
+        const SAMPLE: usize = 24;
+        let value = |point: usize| term.unscaled(self.points[point * width + term.feature]);
+        let mut sample: Vec<f64> = evenly_spaced(self.len(), SAMPLE).map(value).collect();
+        sample.sort_unstable_by(f64::total_cmp);
+        let commonest = sample.chunk_by(|a, b| a == b).max_by_key(|run| run.len());
+        let usual = commonest.filter(|run| run.len() >= SAMPLE / 4);
+        usual.map_or((term.mean, 0.0), |run| (run[0], run.len() as f64 / sample.len() as f64))
     }
 }

@@ -8,7 +8,7 @@ use super::search::Neighbour;
 use crate::preprocess::rounded;
 
 /// Distances within this share of each other may be ordered differently by another program.
-const NEAR_TIE: f64 = 1e-8;
+pub const NEAR_TIE: f64 = 1e-8;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Vote {

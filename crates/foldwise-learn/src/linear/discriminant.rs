@@ -2,7 +2,7 @@
 
 use foldwise_core::{Feature, Predictions, Result, Row, Spec, Task, data_error, text};
 use foldwise_numeric::matrix::{
-    Cholesky, Matrix, Singular, View, add_product, null_projector, product, solve_lower,
+    Cholesky, Matrix, Singular, View, add_product, mahalanobis, null_projector, product,
 };
 use serde::{Deserialize, Serialize};
 
@@ -257,23 +257,18 @@ fn singular(target: Truth, class: usize) -> foldwise_core::Error {
 
 impl Fitted for Gaussians {
     fn predict(&self, features: &[Feature], rows: &[Row]) -> Result<Predictions> {
-        let (columns, terms) = (self.basis.columns(), &self.basis.encoder.terms);
         Ok(from_margins(rows, self.constants.len(), |rows, margins| {
-            let cells = self.basis.matrix(features, rows, 0);
-            let mut gaps = cells.clone();
+            let mut cells = self.basis.matrix(features, rows, 0);
+            for (column, term) in self.basis.encoder.terms.iter().enumerate() {
+                if term.variance == 0.0 {
+                    cells.col_as_slice_mut(column).fill(0.0);
+                }
+            }
             for ((margins, shape), &constant) in margins.iter_mut().zip(&self.shapes).zip(&self.constants) {
-                margins.fill(constant);
-                let Some((mean, lower)) = shape else { continue };
-                for (column, (term, mean)) in terms.iter().zip(mean).enumerate() {
-                    let gaps = gaps.col_as_slice_mut(column).iter_mut().zip(cells.col_as_slice(column));
-                    gaps.for_each(|(gap, cell)| *gap = if term.variance > 0.0 { cell - mean } else { 0.0 });
+                if let Some((mean, lower)) = shape {
+                    mahalanobis(&cells, mean, lower, margins);
                 }
-                let lower = View::from_column_major_slice(lower, columns, columns);
-                solve_lower(lower, gaps.as_mut().transpose_mut());
-                for column in 0..columns {
-                    let gaps = margins.iter_mut().zip(gaps.col_as_slice(column));
-                    gaps.for_each(|(margin, gap)| *margin -= 0.5 * gap * gap);
-                }
+                margins.iter_mut().for_each(|margin| *margin = constant - 0.5 * *margin);
             }
         }))
     }

@@ -4,7 +4,7 @@
 //! scaling and fills are a linear map of the frame, so they can be applied to the small matrices.
 
 use foldwise_core::{Predictions, Result, Row};
-use foldwise_numeric::matrix::{Matrix, add_product};
+use foldwise_numeric::matrix::{Matrix, add_square};
 
 use super::basis::{Basis, Frame, Recipe};
 use crate::method::{Fitted, Job, Method, Training, Truth};
@@ -77,7 +77,7 @@ impl Scatter {
                 let last = self.products.len() - 1;
                 let products = &mut self.products[class.min(last)];
                 if rows.len() > 1 {
-                    add_product(products.as_mut(), sign, part.transpose(), part.as_ref());
+                    add_square(products, sign, part.as_ref());
                 }
                 for (column, gap) in gaps.iter().enumerate().filter(|_| before + added > 0.0) {
                     let factor = gap * before * share;

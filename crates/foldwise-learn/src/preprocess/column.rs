@@ -18,10 +18,8 @@ pub enum ColumnTotals {
 
 impl ColumnTotals {
     pub fn new(feature: &Feature, rows: &[Row], preprocessing: Preprocessing) -> Self {
-        if let Some(levels) = &feature.levels {
-            let mut counts = vec![0; levels.len() + 1];
-            rows.iter().for_each(|&row| counts[slot(feature.values[row as usize], levels.len())] += 1);
-            return Self::Levels(counts);
+        if feature.levels.is_some() {
+            return Self::Levels(count_levels(feature, rows));
         }
         let ordered = preprocessing.scale == Scale::MinMax || preprocessing.impute == Impute::Median;
         let sorted = if ordered { sorted_cells(feature, rows) } else { Vec::new() };
@@ -34,9 +32,9 @@ impl ColumnTotals {
     pub fn push_terms(&self, input: Input, removed: &[Row], terms: &mut Vec<Term>) -> bool {
         match self {
             Self::Levels(counts) => {
-                let (mut counts, levels) = (counts.clone(), counts.len() - 1);
-                removed.iter().for_each(|&row| counts[slot(input.feature.values[row as usize], levels)] -= 1);
-                terms.extend(level_terms(input, &counts));
+                let mut left = count_levels(input.feature, removed);
+                left.iter_mut().zip(counts).for_each(|(count, all)| *count = all - *count);
+                terms.extend(level_terms(input, &left));
             }
             Self::Numbers { summary, sorted } => {
                 let Some(summary) = summary.without(Summary::of(&input.feature.values, removed)) else {
@@ -61,8 +59,13 @@ pub struct Input<'a> {
     pub preprocessing: Preprocessing,
 }
 
-fn slot(cell: f64, levels: usize) -> usize {
-    if cell.is_nan() { levels } else { cell as usize }
+/// How many of `rows` hold each level of `feature`, and last how many lack it.
+pub fn count_levels(feature: &Feature, rows: &[Row]) -> Vec<u32> {
+    let levels = feature.levels.as_ref().map_or(0, |levels| levels.len());
+    let (mut counts, cells) = (vec![0; levels + 1], &feature.values[..]);
+    // `min` gives the other number for a missing cell.
+    rows.iter().for_each(|&row| counts[cells[row as usize].min(levels as f64) as u32 as usize] += 1);
+    counts
 }
 
 fn sorted_cells(feature: &Feature, rows: &[Row]) -> Vec<f64> {

@@ -6,6 +6,7 @@ mod summary;
 
 use foldwise_core::{Text, text};
 
+pub use column::count_levels;
 pub use encoder::{Encoder, Encoders, MOST_LEVELS, Term};
 pub use summary::{Summary, rounded};
 

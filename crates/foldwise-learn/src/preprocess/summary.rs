@@ -30,23 +30,10 @@ impl Summary {
         if is_near { rough } else { Self::around(rough.mean, column, rows) }
     }
 
-    /// Sums the gaps from `origin`, in several lanes so that no addition waits for the last.
     fn around(origin: f64, column: &[f64], rows: &[Row]) -> Self {
-        const LANES: usize = 4;
-        let [mut counts, mut sums, mut squares] = [[0.0; LANES]; 3];
-        let mut add = |cells: [f64; LANES]| {
-            for lane in 0..LANES {
-                let gap = cells[lane] - origin;
-                let (count, gap) = if gap.is_nan() { (0.0, 0.0) } else { (1.0, gap) };
-                counts[lane] += count;
-                sums[lane] += gap;
-                squares[lane] += gap * gap;
-            }
-        };
-        let (blocks, rest) = rows.as_chunks::<LANES>();
-        blocks.iter().for_each(|rows| add(rows.map(|row| column[row as usize])));
-        add(std::array::from_fn(|lane| rest.get(lane).map_or(f64::NAN, |&row| column[row as usize])));
-        let [count, sum, squares] = [counts, sums, squares].map(|lanes| lanes.iter().sum::<f64>());
+        // Most columns have no missing cell, and are summed without looking for one.
+        let sums = sum_gaps::<false>(origin, column, rows).or_else(|| sum_gaps::<true>(origin, column, rows));
+        let [count, sum, squares] = sums.unwrap_or([f64::NAN; 3]);
         Self { count, mean: origin + sum / count, squares: (squares - sum * (sum / count)).max(0.0) }
     }
 
@@ -89,6 +76,27 @@ impl Summary {
     pub fn variance(self) -> f64 {
         self.squares / self.count
     }
+}
+
+/// The count, sum and squares of the gaps from `origin`, in several lanes so that no addition waits for
+/// the last. None if a cell is missing, unless it `SKIPS` those.
+fn sum_gaps<const SKIPS: bool>(origin: f64, column: &[f64], rows: &[Row]) -> Option<[f64; 3]> {
+    const LANES: usize = 4;
+    let [mut missing, mut sums, mut squares] = [[0.0; LANES]; 3];
+    let (blocks, rest) = rows.as_chunks::<LANES>();
+    let mut add = |cells: [f64; LANES]| {
+        for lane in 0..LANES {
+            let gap = cells[lane] - origin;
+            let (lack, gap) = if SKIPS && gap.is_nan() { (1.0, 0.0) } else { (0.0, gap) };
+            missing[lane] = if SKIPS { missing[lane] + lack } else { 0.0 };
+            sums[lane] += gap;
+            squares[lane] += gap * gap;
+        }
+    };
+    blocks.iter().for_each(|rows| add(rows.map(|row| column[row as usize])));
+    add(std::array::from_fn(|lane| rest.get(lane).map_or(origin, |&row| column[row as usize])));
+    let [missing, sum, squares] = [missing, sums, squares].map(|lanes| lanes.iter().sum::<f64>());
+    (!sum.is_nan()).then_some([rows.len() as f64 - missing, sum, squares])
 }
 
 /// `number` to 36 significant bits, so that two routes to it that differ by rounding agree.

@@ -2,17 +2,20 @@
 
 use foldwise_core::{Feature, Predictions, Result, Row, ScoreKind};
 use foldwise_numeric::kernel;
-use foldwise_numeric::points::{Points, padded};
+use foldwise_numeric::points::padded;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::machine::{Pair, Solution, coordinates};
+use super::machine::{Pair, Solution, coordinates, points_of};
 use super::{CLOSE_CALL, Shape};
 use crate::method::{Fitted, Training};
 use crate::preprocess::Encoder;
 
 /// How many rows one thread predicts at a time.
-const BATCH: usize = 256;
+const BATCH: usize = 128;
+
+/// How many support vectors' kernels with those rows are held at a time.
+const VECTORS: usize = 48;
 
 #[derive(Serialize, Deserialize)]
 pub struct SupportVectors {
@@ -91,39 +94,35 @@ impl SupportVectors {
         }
     }
 
-    fn points(&self) -> Vec<Points> {
-        let dimensions = self.space.terms.len();
-        let lay_out = |(count, coordinates): &(usize, Vec<f32>)| {
-            let mut points = Points::zeros(*count, dimensions);
-            (0..*count)
-                .for_each(|point| points.set(point, coordinates[point * dimensions..].iter().copied()));
-            points
-        };
-        self.vectors.iter().map(lay_out).collect()
-    }
-
-    /// Each pair's decision value for each of `rows`.
+    /// For each pair, its decision value for each of `rows` and for their padding.
     pub fn decide(&self, features: &[Feature], rows: &[Row]) -> Vec<Vec<f64>> {
-        let points = self.points();
-        let batch = |rows: &[Row]| {
-            let mut kernels: Vec<Vec<f32>> =
-                points.iter().map(|points| vec![0.0; padded(points.len())]).collect();
-            let mut decide = |&row: &Row| {
-                let query: Vec<f32> = coordinates(&self.space, features, row).collect();
-                points
-                    .iter()
-                    .zip(&mut kernels)
-                    .for_each(|(points, row)| kernel::row(self.shape.kernel(), points, &query, row));
-                let sum =
-                    |(class, multipliers): &(usize, Vec<f64>)| kernel::dot(&kernels[*class], multipliers);
-                self.functions
-                    .iter()
-                    .map(|function| function.multipliers.iter().map(sum).sum::<f64>() + function.bias)
-                    .collect()
-            };
-            rows.iter().map(&mut decide).collect::<Vec<Vec<f64>>>()
-        };
-        rows.par_chunks(BATCH).flat_map_iter(batch).collect()
+        let (points, size, length) =
+            (points_of(&self.space, features, rows), self.space.terms.len(), padded(rows.len()));
+        let mut sums: Vec<Vec<f64>> =
+            self.functions.iter().map(|function| vec![function.bias; length]).collect();
+        let mut users = vec![Vec::new(); self.vectors.len()];
+        for (place, function) in self.functions.iter().enumerate() {
+            function
+                .multipliers
+                .iter()
+                .for_each(|(class, multipliers)| users[*class].push((place, multipliers)));
+        }
+        let mut kernels = vec![0.0; VECTORS * length];
+        for ((count, coordinates), users) in self.vectors.iter().zip(users) {
+            for first in (0..*count).step_by(VECTORS) {
+                for (vector, row) in (first..*count).zip(kernels.chunks_exact_mut(length)) {
+                    kernel::row(self.shape.kernel(), &points, &coordinates[vector * size..][..size], row);
+                }
+                let mut used = Vec::with_capacity(VECTORS);
+                for &(place, multipliers) in &users {
+                    let weighted = kernels.chunks_exact(length).zip(&multipliers[first..*count]);
+                    used.clear();
+                    used.extend(weighted.filter(|(_, by)| **by != 0.0).map(|(row, &by)| (row, by as f32)));
+                    kernel::add_rows(&used, &mut sums[place]);
+                }
+            }
+        }
+        sums
     }
 }
 
@@ -134,18 +133,14 @@ pub fn present(training: &Training, members: &[Vec<Row>]) -> Vec<bool> {
 
 impl Fitted for SupportVectors {
     fn predict(&self, features: &[Feature], rows: &[Row]) -> Result<Predictions> {
-        // Rows go in parts, so that the decision values of many classes never fill the memory.
-        let part = |rows: &[Row]| {
+        let batch = |rows: &[Row]| {
             let mut poll = Poll::new(self.present.clone(), rows.len());
-            for (seat, decisions) in self.decide(features, rows).into_iter().enumerate() {
-                self.functions
-                    .iter()
-                    .zip(decisions)
-                    .for_each(|(function, value)| poll.add(seat, function.pair, value));
+            for (function, decisions) in self.functions.iter().zip(self.decide(features, rows)) {
+                (0..rows.len()).for_each(|seat| poll.add(seat, function.pair, decisions[seat]));
             }
             poll.finish()
         };
-        Ok(Predictions::join(rows.chunks(16 * BATCH).map(part)))
+        Ok(Predictions::join(rows.par_chunks(BATCH).map(batch).collect::<Vec<_>>()))
     }
 }
 

@@ -36,6 +36,15 @@ pub fn coordinates<'a>(
     space.row(features, row).map(narrowed)
 }
 
+pub fn points_of(space: &Encoder, features: &[Feature], rows: &[Row]) -> Points {
+    let mut points = Points::zeros(rows.len(), space.terms.len());
+    for (axis, term) in space.terms.iter().enumerate() {
+        let (term, cells) = (*term, &features[term.feature].values[..]);
+        points.set_axis(axis, rows, |row| narrowed(term.scaled(cells[row as usize])));
+    }
+    points
+}
+
 /// A far outlier is pulled in, so that its squares stay finite.
 #[inline]
 fn narrowed(coordinate: f64) -> f32 {
@@ -64,11 +73,7 @@ impl Machine {
 
     /// The same with the pair's `rows` in any order.
     pub fn on_rows(svm: &Svm, training: &Training, space: &Encoder, rows: Vec<Row>, pair: Pair) -> Self {
-        let mut points = Points::zeros(rows.len(), space.terms.len());
-        for (axis, term) in space.terms.iter().enumerate() {
-            let (term, cells) = (*term, &training.features[term.feature].values[..]);
-            points.set_axis(axis, &rows, |row| narrowed(term.scaled(cells[row as usize])));
-        }
+        let points = points_of(space, training.features, &rows);
         let (targets, (lower, upper)) = rows
             .iter()
             .map(|&row| match (training.target, training.target.class(row)) {

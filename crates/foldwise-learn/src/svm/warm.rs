@@ -134,7 +134,7 @@ impl Run<'_> {
             (svm.space(encoder), self.members.iter().enumerate().map(trained).collect());
         let solutions = Machine::new(svm, whole, &space, &members, pair).solve_path(&[svm.c], whole.watch)?;
         let fitted = SupportVectors::new(svm.shape, &space, whole, &members, &[(pair, &solutions[0])]);
-        Ok(fitted.decide(whole.features, &split.test).concat())
+        Ok(fitted.decide(whole.features, &split.test)[0][..split.test.len()].to_vec())
     }
 }
 

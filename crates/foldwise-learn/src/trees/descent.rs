@@ -168,7 +168,7 @@ impl<'a, 'b, C: Criterion> Descent<'a, 'b, C> {
     }
 
     /// Sends `riders` through the cut at `place` on the shortlist.
-    fn follow(&mut self, branch: &Branch, place: usize, riders: Vec<Rider>) {
+    fn follow(&mut self, branch: &Branch, place: usize, mut riders: Vec<Rider>) {
         let (cut, left_is_heavier) =
             (self.search.shortlist.cuts[place].cut, self.search.left_is_heavier(place));
         let ranked = &self.search.ranked[cut.feature as usize];
@@ -177,9 +177,10 @@ impl<'a, 'b, C: Criterion> Descent<'a, 'b, C> {
         let edges = cut.edges(ranks, None);
         let landmarks = [edges.below, edges.above, MISSING];
         let mut is_sole = [None; 3];
-        let mut sides = [Vec::with_capacity(riders.len()), Vec::with_capacity(riders.len())];
+        let (mut on_right, mut lefts, mut rights) = (riders.clone(), 0, 0);
         let gap = edges.above.wrapping_sub(edges.below) as u32;
-        for rider in riders {
+        for turn in 0..riders.len() {
+            let rider = riders[turn];
             let rank = ranked.rank(rider.own.position);
             let mut left = cut.sends_left(rank);
             // Only a rank that is missing, or next to the cut, needs the rule itself.
@@ -198,10 +199,15 @@ impl<'a, 'b, C: Criterion> Descent<'a, 'b, C> {
                     continue;
                 }
             }
-            sides[usize::from(!left)].push(rider);
+            (riders[lefts], on_right[rights]) = (rider, rider);
+            (lefts, rights) = (lefts + usize::from(left), rights + usize::from(!left));
         }
+        riders.truncate(lefts);
+        on_right.truncate(rights);
         let mut halves = branch.items.sides(cut, padded_ranks, edges);
-        for (side, riders) in sides.into_iter().enumerate().filter(|(_, riders)| !riders.is_empty()) {
+        for (side, riders) in
+            [riders, on_right].into_iter().enumerate().filter(|(_, riders)| !riders.is_empty())
+        {
             let (left, mut beside) = (side == 0, branch.beside.clone());
             if let Some(twin) = &mut self.twin {
                 let growth =

@@ -1,5 +1,6 @@
 //! Each feature as small whole numbers in the order of its values.
 
+use foldwise_core::table::number::sort_key;
 use foldwise_core::{Feature, Row};
 use rayon::prelude::*;
 
@@ -119,15 +120,36 @@ fn by_offset(cells: &[f64]) -> Option<(Vec<Rank>, Vec<f64>)> {
 }
 
 fn by_sorting(cells: &[f64]) -> (Vec<Rank>, Vec<f64>) {
-    let ordered_bits = |cell: f64| cell.to_bits() ^ ((cell.to_bits() as i64 >> 63) as u64 | 1 << 63);
-    let present = cells.iter().zip(0_u32..).filter(|(cell, _)| !cell.is_nan());
-    let mut sorted: Vec<(u64, u32)> =
-        present.map(|(&cell, position)| (ordered_bits(cell), position)).collect();
-    sorted.sort_unstable_by_key(|&(bits, _)| bits);
-    let (mut ranks, mut values) = (vec![MISSING; cells.len()], vec![f64::NAN]);
-    for equal in sorted.chunk_by(|a, b| a.0 == b.0) {
-        equal.iter().for_each(|&(_, position)| ranks[position as usize] = values.len() as Rank);
-        values.push(cells[equal[0].1 as usize]);
+    // Single words sort fastest, so a position takes the place of its cell's last bits.
+    let last_bits = cells.len().next_power_of_two() as i64 - 1;
+    let present = cells.iter().zip(0..).filter(|(cell, _)| !cell.is_nan());
+    let mut sorted = Vec::with_capacity(cells.len());
+    sorted.extend(present.map(|(&cell, position)| sort_key(cell) & !last_bits | position));
+    sorted.sort_unstable_by_key(|word| word & !last_bits);
+    let cell_of = |word: i64| cells[(word & last_bits) as usize];
+    if !sorted.is_sorted_by(|&a, &b| cell_of(a) <= cell_of(b)) {
+        sorted.sort_by_key(|&word| sort_key(cell_of(word)));
     }
+    let (mut ranks, mut values, mut rank) = (vec![MISSING; cells.len()], vec![f64::NAN; sorted.len() + 1], 0);
+    let mut last = f64::NAN;
+    for word in sorted {
+        rank += usize::from(cell_of(word) != std::mem::replace(&mut last, cell_of(word)));
+        (ranks[(word & last_bits) as usize], values[rank]) = (rank as Rank, last);
+    }
+    values.truncate(rank + 1);
+    values.shrink_to_fit();
     (ranks, values)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cells_that_differ_in_their_last_bit_keep_their_order() {
+        let (above, below) = (0.3_f64.next_up(), (-0.3_f64).next_down());
+        let (ranks, values) = by_sorting(&[above, -0.3, f64::NAN, 0.3, below, above, 0.3]);
+        assert_eq!(ranks, [4, 2, MISSING, 3, 1, 4, 3]);
+        assert_eq!(values[1..], [below, -0.3, 0.3, above]);
+    }
 }

@@ -283,3 +283,40 @@ fn a_stop_request_ends_every_learner() {
         );
     }
 }
+
+/// kNN walks its tree on the narrow table, and scans the wide and mostly empty one.
+#[test]
+fn neighbours_are_those_of_a_plain_search() {
+    for (rows, features, filled) in [(900, 2, 4), (300, 40, 1)] {
+        let mut draws = Draws(features);
+        let mut column = |filled| -> Vec<f64> {
+            (0..rows).map(|_| if draws.below(4) < filled { draws.normal() + 50.0 } else { 50.0 }).collect()
+        };
+        let (columns, numbers): (Vec<_>, _) = ((0..features).map(|_| column(filled)).collect(), column(4));
+        let named = columns
+            .iter()
+            .enumerate()
+            .map(|(place, cells)| Feature::numeric(format!("x{place}"), cells.clone()));
+        let task = Task::new(named.collect(), Target::Numbers(numbers.clone()));
+        let (plan, settings) =
+            (plan("kfold:k=3", &task), Settings { scale: Scale::None, ..Settings::default() });
+        for k in [3, 25] {
+            let mut expected = Vec::new();
+            for split in (0..plan.len()).map(|split| plan.split(split)) {
+                for row in split.test.iter().map(|&row| row as usize) {
+                    let gap = |other: u32| {
+                        columns.iter().map(|x| (x[row] - x[other as usize]).powi(2)).sum::<f64>()
+                    };
+                    let mut others: Vec<(f64, u32)> =
+                        split.train.iter().map(|&other| (gap(other), other)).collect();
+                    others.sort_by(|a, b| a.0.total_cmp(&b.0));
+                    expected.push(
+                        others[..k].iter().map(|&(_, other)| numbers[other as usize]).sum::<f64>() / k as f64,
+                    );
+                }
+            }
+            let learner = build(&format!("knn:k={k}"), &task, &settings).unwrap();
+            assert!(largest_gap(&resample(&*learner, &task, &plan).unwrap().values, &expected) < 1e-12);
+        }
+    }
+}

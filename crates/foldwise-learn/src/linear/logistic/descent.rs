@@ -27,6 +27,8 @@ pub struct Descent {
     pub point: Vec<f64>,
     /// About the square of its distance from the minimum, measured in standard errors of the weights.
     pub remaining: f64,
+    /// The share of the Hessian's rows that this function has, and so about its share of the curvature.
+    share: f64,
     /// The point from which the present step is taken, and its gradient.
     base: Option<(Vec<f64>, Vec<f64>)>,
     /// Twice the fall that the present step promised.
@@ -59,7 +61,12 @@ impl Preconditioner {
         let shares: Vec<Vec<f64>> = descents.iter().enumerate().map(unwind).collect();
         match self {
             Self::Hessian(_) if descents.is_empty() => {}
-            Self::Hessian(cholesky) => cholesky.solve(directions.as_mut()),
+            Self::Hessian(cholesky) => {
+                cholesky.solve(directions.as_mut());
+                for (place, descent) in descents.iter().enumerate() {
+                    directions.col_as_slice_mut(place).iter_mut().for_each(|part| *part /= descent.share);
+                }
+            }
             Self::Diagonal(diagonal) => {
                 for (place, descent) in descents.iter().enumerate() {
                     descent.divide(directions.col_as_slice_mut(place), diagonal);
@@ -73,8 +80,8 @@ impl Preconditioner {
 }
 
 impl Descent {
-    pub fn new(point: Vec<f64>) -> Self {
-        Self { point, remaining: f64::INFINITY, base: None, promise: 0.0, memory: VecDeque::new() }
+    pub fn new(point: Vec<f64>, share: f64) -> Self {
+        Self { point, share, remaining: f64::INFINITY, base: None, promise: 0.0, memory: VecDeque::new() }
     }
 
     /// Takes the `gradient` at the point. Returns false, and moves the point back, if it overshot.

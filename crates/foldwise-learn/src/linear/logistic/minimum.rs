@@ -22,7 +22,7 @@ const MOST_SHARED_STEPS: usize = 80;
 /// The minimum on all the rows to within `tolerance`, from a start at zero.
 pub fn minimise(loss: &Loss, whole: &Problem, tolerance: f64, watch: &Watch) -> Result<Vec<f64>> {
     let size = loss.outputs * whole.width();
-    let mut descent = Descent::new(vec![0.0; size]);
+    let mut descent = Descent::new(vec![0.0; size], 1.0);
     let (mut preconditioner, mut age) = (Preconditioner::Diagonal(loss.diagonal(whole)), 0);
     // A Hessian costs about as much as this many gradients.
     let lifetime = (size / 16).min(20);
@@ -71,8 +71,9 @@ impl<'a> Start<'a> {
 
     /// The minimum of each of `problems`; none for one that is slow to converge.
     pub fn minimise(&self, problems: &[&Problem], watch: &Watch) -> Result<Vec<Option<Vec<f64>>>> {
+        let share = |own: &Problem| 1.0 - own.held_out.len() as f64 / self.loss.rows() as f64;
         let mut descents: Vec<_> =
-            problems.iter().map(|&own| (own, Descent::new(self.point.clone()))).collect();
+            problems.iter().map(|&own| (own, Descent::new(self.point.clone(), share(own)))).collect();
         let is_done = |descent: &Descent| descent.remaining < TOLERANCE;
         let has_hessian = matches!(self.preconditioner, Preconditioner::Hessian(_));
         for step in 0..if has_hessian { MOST_SHARED_STEPS } else { MOST_STEPS } {

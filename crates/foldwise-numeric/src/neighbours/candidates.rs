@@ -1,0 +1,84 @@
+//! The points that one query has met within its shrinking radius.
+
+use fearless_simd::{f32x16, i32x16, prelude::*};
+
+use crate::points::LANES;
+
+/// The points that could be among the nearest few, given how far a distance can be off.
+#[derive(Clone, Debug, Default)]
+pub struct Candidates {
+    /// The radius that covers every error is the last of `smallest` times the first, plus the second.
+    widening: (f32, f32),
+    /// A zero, and then the least distances so far, ascending.
+    smallest: Vec<f32>,
+    pub(super) radius: f32,
+    met: Vec<(f32, u32)>,
+    /// How many leaves a walk has measured.
+    pub(super) leaves: usize,
+}
+
+impl Candidates {
+    /// Starts a search for `count` points. One measured at `d` may be passed by any within `d × widening.0 + widening.1`.
+    pub fn reset(&mut self, count: usize, widening: (f32, f32)) {
+        self.smallest.clear();
+        self.smallest.resize(count + 1, f32::MAX);
+        self.smallest[0] = 0.0;
+        self.met.clear();
+        (self.widening, self.radius, self.leaves) = (widening, f32::MAX, 0);
+    }
+
+    /// The number of each candidate.
+    pub fn points(&self) -> impl Iterator<Item = u32> {
+        self.met.iter().filter(|(distance, _)| *distance <= self.radius).map(|&(_, point)| point)
+    }
+
+    /// Takes in the `distances` to the points of `leaf`, whose numbers are in `order`.
+    #[inline(always)]
+    pub(super) fn meet<S: Simd>(&mut self, simd: S, order: &[u32], leaf: usize, distances: f32x16<S>) {
+        let mut within = distances.simd_le(self.radius).to_bitmask();
+        if within == 0 {
+            return;
+        }
+        if within.count_ones() as usize > self.smallest.len() {
+            self.narrow(nth_least(simd, distances, self.smallest.len() - 1).max(0.0));
+            within = distances.simd_le(self.radius).to_bitmask();
+        }
+        self.take(&order[leaf * LANES..], &distances.to_array(), within);
+    }
+
+    #[inline(always)]
+    fn take(&mut self, points: &[u32], distances: &[f32; LANES], mut lanes: u64) {
+        while lanes != 0 {
+            let lane = lanes.trailing_zeros() as usize % LANES;
+            self.met.push((distances[lane], points[lane]));
+            insert(&mut self.smallest, distances[lane]);
+            lanes &= lanes - 1;
+        }
+        self.narrow(self.smallest[self.smallest.len() - 1]);
+    }
+
+    #[inline(always)]
+    fn narrow(&mut self, distance: f32) {
+        self.radius = self.radius.min(distance * self.widening.0 + self.widening.1);
+    }
+}
+
+/// The `n`th least of `distances`, counting from 1.
+#[inline(always)]
+fn nth_least<S: Simd>(simd: S, distances: f32x16<S>, n: usize) -> f32 {
+    let mut minus_lower = i32x16::splat(simd, 0);
+    for other in distances.to_array() {
+        minus_lower += distances.simd_gt(other).to_vector();
+    }
+    minus_lower.simd_gt(-(n as i32)).select(distances, f32x16::splat(simd, f32::MIN)).reduce_max()
+}
+
+/// Puts `distance` among the ascending `smallest` after the first, and drops the largest, without a branch.
+#[inline(always)]
+fn insert(smallest: &mut [f32], distance: f32) {
+    for place in (1..smallest.len()).rev() {
+        let (before, own) = (smallest[place - 1], smallest[place]);
+        let pushed = if before > distance { before } else { distance };
+        smallest[place] = if own < pushed { own } else { pushed };
+    }
+}
