@@ -4,6 +4,7 @@ use fearless_simd::{f32x16, f64x8, prelude::*};
 
 use crate::exp::decay;
 use crate::points::{LANES, Lanes, Points, padded};
+use crate::sparse::{Origin, TILE, tile_from};
 
 /// The similarity of two points.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -126,6 +127,34 @@ vectorised! {
                     let [a, b] = tile(simd, kernel, [first, second], [query(weights.len() - 1); 2]);
                     add_scaled(simd, [a], [weight], &mut sums[..LANES]);
                     add_scaled(simd, [b], [weight], &mut sums[LANES..]);
+                }
+            }
+        }
+    }
+}
+
+vectorised! {
+    /// As [`row`] for the RBF kernel, skipping the axes on which `query` is at the `origin` of the points.
+    pub fn sparse_row<S>(simd, points: &Points, origin: &Origin, query: &[f32], row: &mut [f32]) {
+        let queries = origin.queries(query);
+        for (first, row) in (0..).step_by(TILE).zip(row[..padded(points.len())].chunks_mut(TILE * LANES)) {
+            let distances = queries.distances(simd, 0, tile_from(points, first), origin.lengths(simd, first));
+            for (row, distances) in row.chunks_exact_mut(LANES).zip(distances) {
+                decay(distances).store_slice(row);
+            }
+        }
+    }
+}
+
+vectorised! {
+    /// As [`add_weighted`] for the RBF kernel, skipping the axes on which a query is at the `origin` of the points.
+    pub fn add_sparse<S>(simd, points: &Points, origin: &Origin, queries: &[f32], weights: &[f64], sums: &mut [f64]) {
+        let queries = origin.queries(queries);
+        for (first, sums) in (0..).step_by(TILE).zip(sums[..padded(points.len())].chunks_mut(TILE * LANES)) {
+            let (tile, lengths) = (tile_from(points, first), origin.lengths(simd, first));
+            for (query, &weight) in weights.iter().enumerate() {
+                for (sums, distances) in sums.chunks_exact_mut(LANES).zip(queries.distances(simd, query, tile, lengths)) {
+                    add_scaled(simd, [decay(distances)], [weight], sums);
                 }
             }
         }

@@ -28,6 +28,7 @@ pub mod partition;
 pub mod points;
 pub mod poisson;
 pub mod softmax;
+pub mod sparse;
 
 #[cfg(test)]
 mod tests;

@@ -11,6 +11,7 @@ use crate::partition::{self, Edges};
 use crate::points::{Motion, Points, padded};
 use crate::poisson;
 use crate::softmax::softmax;
+use crate::sparse::Origin;
 
 thread_local! {
     pub static PORTABLE: Cell<bool> = const { Cell::new(false) };
@@ -119,6 +120,29 @@ fn a_step_updates_the_gradients_and_picks_the_best_pair() {
             best_partner(&gradients.lows, extremes, &raised, &[1.0; 64]),
             best(&mut (0..64).step_by(3), &gain)
         );
+    });
+}
+
+#[test]
+fn sparse_kernel_rows_and_sums_equal_the_formula() {
+    let mostly = |count: usize, seed| {
+        noise(count * 30, seed).into_iter().map(|x| x.max(0.4) - 0.5).collect::<Vec<_>>()
+    };
+    let (coordinates, queries) = (mostly(75, 1), mostly(9, 2));
+    let (points, weights) = (points(&coordinates, 30), [0.5, -1.0, 2.0, 0.1, -0.3, 1.0, 1.0, -2.0, 0.7]);
+    let origin = Origin::find(&points, 10.0).unwrap();
+    assert!(
+        Origin::find(&points, 0.5).is_none()
+            && Origin::find(&self::points(&noise(2250, 3), 30), 99.0).is_none()
+    );
+    on_every_path(|| {
+        let (mut row, mut sums) = (vec![0.0; padded(75)], vec![0.0; padded(75)]);
+        kernel::sparse_row(&points, &origin, &queries[..30], &mut row);
+        kernel::add_sparse(&points, &origin, &queries, &weights, &mut sums);
+        for (point, at) in coordinates.chunks(30).enumerate() {
+            assert!((f64::from(row[point]) - plain(Kernel::Rbf, at, &queries[..30])).abs() < 1e-6);
+            assert!((sums[point] - weighted_sum(Kernel::Rbf, at, &queries, &weights)).abs() < 3e-6);
+        }
     });
 }
 

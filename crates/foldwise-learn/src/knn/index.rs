@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 
 use foldwise_core::hash::first_copies;
-use foldwise_core::task::evenly_spaced;
 use foldwise_numeric::neighbours::{BoxTree, Counted, Space};
+use foldwise_numeric::sparse::usual_value;
 use serde::{Deserialize, Serialize};
 
 use crate::copies::row_hashes;
@@ -97,8 +97,11 @@ impl Index {
             let (terms, width) = (&self.encoder.terms, self.points.len() / self.len());
             let widest = terms.iter().map(Term::scaled_variance).fold(1e-200, f64::max).sqrt();
             let units: Vec<f64> = terms.iter().map(|term| term.factor / widest).collect();
-            let (origin, shares): (Vec<f64>, Vec<f64>) =
-                terms.iter().map(|term| self.usual_value(term, width)).unzip();
+            let usual = |term: &Term| {
+                let value = |point: usize| term.unscaled(self.points[point * width + term.feature]);
+                usual_value(self.len(), value).unwrap_or((term.mean, 0.0))
+            };
+            let (origin, shares): (Vec<f64>, Vec<f64>) = terms.iter().map(usual).unzip();
             let mut has_gaps = vec![false; terms.len()];
             let mut coordinates = vec![0.0; self.len() * terms.len()];
             for (cells, coordinates) in
@@ -118,16 +121,5 @@ impl Index {
             let favours_scan = 2.0 * (axes - skipped) + 10.0 < walked * (8.0 * axes + 50.0);
             Layout { tree, every_point, favours_scan, origin, units, has_gaps, width }
         })
-    }
-
-    /// A value that many points share in `term` and about their share, or else the mean and 0.
-    fn usual_value(&self, term: &Term, width: usize) -> (f64, f64) {
-        const SAMPLE: usize = 24;
-        let value = |point: usize| term.unscaled(self.points[point * width + term.feature]);
-        let mut sample: Vec<f64> = evenly_spaced(self.len(), SAMPLE).map(value).collect();
-        sample.sort_unstable_by(f64::total_cmp);
-        let commonest = sample.chunk_by(|a, b| a == b).max_by_key(|run| run.len());
-        let usual = commonest.filter(|run| run.len() >= SAMPLE / 4);
-        usual.map_or((term.mean, 0.0), |run| (run[0], run.len() as f64 / sample.len() as f64))
     }
 }

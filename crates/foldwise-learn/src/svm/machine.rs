@@ -97,7 +97,10 @@ impl Machine {
     }
 
     /// Solves for each of the ascending `costs`, starting each from the last solution scaled up.
-    pub fn solve_path(&self, costs: &[f64], watch: &Watch) -> Result<Vec<Solution>> {
+    pub fn solve_path(&mut self, costs: &[f64], watch: &Watch) -> Result<Vec<Solution>> {
+        let Limits { lower, upper, .. } = &self.unit_limits;
+        let widest = upper.iter().chain(lower).fold(0.0, |widest, limit| limit.abs().max(widest));
+        self.geometry.skip_usual_values(widest * costs[costs.len() - 1]);
         let mut cache = RowCache::new(padded(self.rows.len()));
         let (mut state, mut last_c) =
             (State::new(Vec::new(), self.targets.clone(), &self.unit_limits), costs[0]);

@@ -91,7 +91,7 @@ impl Solver<'_> {
 
     /// Solves for the `active` rows with the rest held still, whose gradients go stale.
     pub fn solve_among(&self, active: &[u32], state: &mut State, steps: &mut usize) -> Result<Moved> {
-        let geometry = Geometry::new(self.geometry.kernel, self.geometry.points.subset(active));
+        let geometry = self.geometry.subset(active);
         let limits = Limits {
             lower: pick(&self.limits.lower, active),
             upper: pick(&self.limits.upper, active),

@@ -1,0 +1,146 @@
+//! Squared distances as ‖p‖² − 2 p·q + ‖q‖², from an origin that many points share coordinates with.
+//!
+//! That is one multiplication per coordinate, and none where the query is at the origin. Its error is
+//! relative to the lengths of the two points, and not to their distance.
+
+use fearless_simd::{f32x16, prelude::*};
+
+use crate::points::{LANES, Lanes, Points};
+
+/// The blocks of points that are measured together.
+pub(crate) const TILE: usize = 4;
+
+/// A value that many of `count` numbers share, with about their share. `number` gives each by its place.
+pub fn usual_value(count: usize, number: impl Fn(usize) -> f64) -> Option<(f64, f64)> {
+    const SAMPLE: usize = 24;
+    let mut sample: Vec<f64> = (0..count).step_by(count.div_ceil(SAMPLE).max(1)).map(number).collect();
+    sample.sort_unstable_by(f64::total_cmp);
+    let commonest = sample.chunk_by(|a, b| a == b).max_by_key(|run| run.len())?;
+    (commonest.len() >= SAMPLE / 4).then(|| (commonest[0], commonest.len() as f64 / sample.len() as f64))
+}
+
+/// Queries by the axes on which they are away from the origin.
+#[derive(Default)]
+pub(crate) struct Queries {
+    /// Those axes of each query in turn, each with the factor on a point's coordinate.
+    steps: Vec<(u32, f32)>,
+    /// Where each query's steps end, and what it adds to the squared length of every point.
+    ends: Vec<(usize, f32)>,
+}
+
+impl Queries {
+    /// Adds a query, given for each axis its factor and its part of the constant.
+    #[inline(always)]
+    pub fn push(&mut self, axes: impl ExactSizeIterator<Item = (f32, f32)>) {
+        let (mut kept, mut constant) = (self.steps.len(), 0.0);
+        self.steps.resize(kept + axes.len(), (0, 0.0));
+        for ((factor, part), axis) in axes.zip(0..) {
+            self.steps[kept] = (axis, factor);
+            (kept, constant) = (kept + usize::from(factor != 0.0), constant + part);
+        }
+        self.steps.truncate(kept);
+        self.ends.push((kept, constant));
+    }
+
+    /// The squared distances from one `query` to a `tile` of points with these squared `lengths`.
+    #[inline(always)]
+    pub fn distances<S: Simd>(
+        &self,
+        simd: S,
+        query: usize,
+        tile: [&[Lanes]; TILE],
+        lengths: [f32x16<S>; TILE],
+    ) -> [f32x16<S>; TILE] {
+        let (start, (end, constant)) =
+            (query.checked_sub(1).map_or(0, |last| self.ends[last].0), self.ends[query]);
+        for block in tile {
+            assert!(block.len() == tile[0].len());
+        }
+        let mut sums = lengths;
+        for &(axis, factor) in &self.steps[start..end] {
+            for block in 0..TILE {
+                sums[block] = tile[block][axis as usize].load(simd).mul_add(factor, sums[block]);
+            }
+        }
+        for sum in &mut sums {
+            *sum += constant;
+        }
+        sums
+    }
+}
+
+/// The blocks of `points` from `first` on, with the last again where they run out.
+#[inline(always)]
+pub(crate) fn tile_from(points: &Points, first: usize) -> [&[Lanes]; TILE] {
+    let last = (points.len() - 1) / LANES;
+    std::array::from_fn(|block| points.block((first + block).min(last)))
+}
+
+/// The usual value on each axis of some points, and their squared distances from that origin.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    coordinates: Vec<f32>,
+    /// For whole tiles.
+    lengths: Vec<Lanes>,
+}
+
+impl Origin {
+    /// The origin of `points`, if skipping its values pays and no squared length exceeds `longest`.
+    pub fn find(points: &Points, longest: f32) -> Option<Self> {
+        /// Sparse distances pay when they skip at least this many axes, and this share of them.
+        const WORTHWHILE: (f64, f64) = (12.0, 0.4);
+        let axes = Some(points.dimensions()).filter(|&axes| axes as f64 >= WORTHWHILE.0)?;
+        let usual = |axis: usize| {
+            let coordinate = |point: usize| points.block(point / LANES)[axis].0[point % LANES].into();
+            usual_value(points.len(), coordinate).map_or((0.0, 0.0), |(value, share)| (value as f32, share))
+        };
+        let (coordinates, shares): (Vec<f32>, Vec<f64>) = (0..axes).map(usual).unzip();
+        let skipped: f64 = shares.iter().sum();
+        let origin: Self = (skipped >= WORTHWHILE.0.max(WORTHWHILE.1 * axes as f64))
+            .then(|| Self::at(coordinates, points))?;
+        let own: f32 = origin.coordinates.iter().map(|x| x * x).sum();
+        origin
+            .lengths
+            .iter()
+            .flat_map(|lanes| lanes.0)
+            .all(|length: f32| length + own <= longest)
+            .then_some(origin)
+    }
+
+    /// The same origin for other `points`.
+    pub fn of(&self, points: &Points) -> Self {
+        Self::at(self.coordinates.clone(), points)
+    }
+
+    fn at(coordinates: Vec<f32>, points: &Points) -> Self {
+        let blocks = points.len().div_ceil(LANES);
+        let mut lengths = vec![Lanes::default(); blocks.next_multiple_of(TILE)];
+        for (block, sums) in lengths[..blocks].iter_mut().enumerate() {
+            for (lanes, origin) in points.block(block).iter().zip(&coordinates) {
+                sums.0.iter_mut().zip(lanes.0).for_each(|(sum, x)| *sum += (x - origin) * (x - origin));
+            }
+        }
+        Self { coordinates, lengths }
+    }
+
+    /// `queries`, which are laid end to end, by where they differ from this origin.
+    #[inline(always)]
+    pub(crate) fn queries(&self, queries: &[f32]) -> Queries {
+        let mut sparse = Queries::default();
+        for query in queries.chunks_exact(self.coordinates.len()) {
+            // (p − q)² − (p − o)² = 2 (o − q) p + (q − o) (q + o)
+            sparse.push(query.iter().zip(&self.coordinates).map(|(q, o)| (2.0 * (o - q), (q - o) * (q + o))));
+        }
+        sparse
+    }
+
+    /// The squared lengths of the tile from block `first` on.
+    #[inline(always)]
+    pub(crate) fn lengths<S: Simd>(&self, simd: S, first: usize) -> [f32x16<S>; TILE] {
+        let mut lengths = [f32x16::splat(simd, 0.0); TILE];
+        for (length, lanes) in lengths.iter_mut().zip(&self.lengths[first..first + TILE]) {
+            *length = lanes.load(simd);
+        }
+        lengths
+    }
+}
