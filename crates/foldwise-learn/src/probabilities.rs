@@ -1,7 +1,7 @@
 //! Predictions from each class's log-odds, for the models that compute those.
 
 use foldwise_core::{Predictions, Row, ScoreKind};
-use foldwise_numeric::softmax::softmax;
+use foldwise_numeric::softmax::{lanes, softmax};
 
 /// How many rows are scored at a time. With a power of two, the classes would compete for the same cache sets.
 pub const BATCH: usize = 200;
@@ -17,7 +17,7 @@ pub fn from_margins(
 ) -> Predictions {
     let (mut values, mut scores) = (Vec::with_capacity(rows.len()), Vec::with_capacity(rows.len() * classes));
     for rows in rows.chunks(BATCH) {
-        let stride = rows.len().next_multiple_of(8);
+        let stride = rows.len().next_multiple_of(lanes::<f64>());
         let mut margins = vec![0.0; stride * classes];
         let mut by_class: Vec<&mut [f64]> =
             margins.chunks_exact_mut(stride).map(|margins| &mut margins[..rows.len()]).collect();

@@ -4,10 +4,11 @@
 //! calling thread, so their rounding does not depend on the number of threads.
 
 use faer::linalg::matmul::matmul;
-use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
 use faer::{Accum, Par, Side};
 use fearless_simd::{f64x8, prelude::*};
+
+use crate::real::Real;
 
 /// A matrix stored column by column.
 pub type Matrix = faer::Mat<f64>;
@@ -34,29 +35,18 @@ pub fn add_product(sum: ViewMut<'_>, factor: f64, left: View<'_>, right: View<'_
     matmul(sum, Accum::Add, left, right, factor, Par::Seq);
 }
 
-/// Adds `factor × rowsᵀ × rows` to the lower triangle of `sum`.
-pub fn add_lower_square(sum: ViewMut<'_>, factor: f64, rows: View<'_>) {
-    let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-    triangular::matmul(sum, lower, Accum::Add, rows.transpose(), whole, rows, whole, factor, Par::Seq);
-}
-
 /// Adds `factor × rowsᵀ × rows` to the symmetric `sum`.
 pub fn add_square(sum: &mut Matrix, factor: f64, rows: View<'_>) {
-    add_lower_square(sum.as_mut(), factor, rows);
+    f64::add_lower_square(sum.as_mut(), factor, rows);
     for column in 1..sum.ncols() {
         (0..column).for_each(|row| sum[(row, column)] = sum[(column, row)]);
     }
 }
 
-/// Writes `left × right` over `product`.
-pub fn set_product(product: ViewMut<'_>, left: View<'_>, right: View<'_>) {
-    matmul(product, Accum::Replace, left, right, 1.0, Par::Seq);
-}
-
 /// `left × right`.
 pub fn product(left: View<'_>, right: View<'_>) -> Matrix {
     let mut product = Matrix::zeros(left.nrows(), right.ncols());
-    set_product(product.as_mut(), left, right);
+    f64::multiply(product.as_mut(), false, left, right);
     product
 }
 

@@ -10,7 +10,7 @@ use crate::pair_selection::{Gradients, Step, advance, best_partner};
 use crate::partition::{self, Edges};
 use crate::points::{Motion, Points, padded};
 use crate::poisson;
-use crate::softmax::softmax;
+use crate::softmax::{rough_softmax, softmax};
 use crate::sparse::Origin;
 
 thread_local! {
@@ -247,6 +247,13 @@ fn softmax_equals_the_formula() {
         let (mut two, mut three) = (margins.clone(), margins.clone());
         softmax(&mut two, 48);
         softmax(&mut three, 16);
+        for (precise, rows) in [(&two, 48), (&three, 16)] {
+            let mut rough: Vec<f32> = margins.iter().map(|&margin| margin as f32).collect();
+            rough_softmax(&mut rough, rows);
+            assert!(
+                rough.iter().zip(precise).all(|(&rough, precise)| (f64::from(rough) - precise).abs() < 2e-6)
+            );
+        }
         for (place, margin) in margins.iter().enumerate() {
             let total: f64 = (0..3).map(|class| margins[place % 16 + 16 * class].exp()).sum();
             assert!((two[place] * (1.0 + (-margin).exp()) - 1.0).abs() < 1e-13);

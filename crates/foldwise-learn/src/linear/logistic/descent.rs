@@ -15,6 +15,15 @@ const OVERSHOOT: f64 = 0.2;
 /// A step is taken to shrink that square at least a tenth as much as the step before it did.
 const CAUTION: f64 = 10.0;
 
+/// Rough gradients guide a search while more than this remains: before it knows its pace, and after.
+const ROUGH_UNTIL: (f64, f64) = (1e-2, 1e-6);
+
+/// Less than this is within their noise.
+const ROUGH_NOISE: f64 = 1e-9;
+
+/// Nor do they guide more steps than this, in case their noise is what remains.
+const MOST_ROUGH_STEPS: usize = 60;
+
 /// An estimate of the function's curvature.
 pub enum Preconditioner {
     Hessian(Cholesky),
@@ -34,6 +43,9 @@ pub struct Descent {
     /// Twice the fall that the present step promised.
     promise: f64,
     memory: VecDeque<Lesson>,
+    rough_steps: usize,
+    /// Whether the last accepted gradient was rough.
+    is_rough: bool,
 }
 
 /// An earlier step, with the change of the gradient that it caused.
@@ -81,12 +93,31 @@ impl Preconditioner {
 
 impl Descent {
     pub fn new(point: Vec<f64>, share: f64) -> Self {
-        Self { point, share, remaining: f64::INFINITY, base: None, promise: 0.0, memory: VecDeque::new() }
+        Self {
+            point,
+            share,
+            remaining: f64::INFINITY,
+            base: None,
+            promise: 0.0,
+            memory: VecDeque::new(),
+            rough_steps: 0,
+            is_rough: false,
+        }
+    }
+
+    /// Whether the next gradient may be computed in single precision.
+    pub fn allows_rough(&self) -> bool {
+        let least = if self.memory.is_empty() { ROUGH_UNTIL.0 } else { ROUGH_UNTIL.1 };
+        self.remaining > least && self.rough_steps < MOST_ROUGH_STEPS
     }
 
     /// Takes the `gradient` at the point. Returns false, and moves the point back, if it overshot.
-    pub fn accept(&mut self, gradient: Vec<f64>) -> bool {
-        if let Some((base, base_gradient)) = &self.base {
+    pub fn accept(&mut self, gradient: Vec<f64>, is_rough: bool) -> bool {
+        self.rough_steps += usize::from(is_rough);
+        if self.is_rough && self.promise > 0.0 && self.promise < ROUGH_NOISE {
+            // That step may have followed noise, so it can neither be judged nor learned from.
+            self.promise = 0.0;
+        } else if let Some((base, base_gradient)) = &self.base {
             let step = difference(&self.point, base);
             let (before, after) = (dot(base_gradient, &step), dot(&gradient, &step));
             if after > -OVERSHOOT * before || after.is_nan() {
@@ -101,7 +132,7 @@ impl Descent {
                 self.memory.push_front(Lesson { step, change, curvature: after - before });
             }
         }
-        self.base = Some((self.point.clone(), gradient));
+        (self.base, self.is_rough) = (Some((self.point.clone(), gradient)), is_rough);
         true
     }
 
@@ -143,6 +174,9 @@ impl Descent {
         add(&mut self.point, -1.0, direction);
         let promise = dot(self.gradient(), direction).abs();
         self.remaining = promise * (CAUTION * promise / self.promise).min(1.0);
+        if self.is_rough && self.remaining < ROUGH_NOISE {
+            self.remaining = ROUGH_NOISE;
+        }
         self.promise = promise;
     }
 }

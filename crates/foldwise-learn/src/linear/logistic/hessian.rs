@@ -3,10 +3,12 @@
 //! Each pair of classes adds the rows' cross-products, weighted by the product of the two probabilities.
 //! Most rows are far from most pairs' boundary, and are left out of those sums.
 
-use foldwise_numeric::matrix::{Cholesky, Matrix, add_lower_square};
+use foldwise_numeric::matrix::{Cholesky, Matrix};
+use foldwise_numeric::real::{Mat, Real};
 use rayon::prelude::*;
 
 use super::loss::{Loss, Problem};
+use super::pass::Pass;
 
 /// How many rows are summed at a time.
 const BLOCK: usize = 2048;
@@ -16,53 +18,78 @@ const SLIGHT: f64 = 1e-3;
 
 /// The factored Hessian of the `whole` problem at `point`.
 pub fn hessian(loss: &Loss, whole: &Problem, point: &[f64]) -> Option<Cholesky> {
-    let (width, outputs) = (whole.width(), loss.outputs);
+    let rough = loss.rough(true).and_then(|rough| factored(loss, whole, &pair_sums(&rough, whole, point)));
+    rough.or_else(|| factored(loss, whole, &pair_sums(&loss.precise(), whole, point)))
+}
+
+/// Two outputs, and the lower triangle of their sum.
+type PairSum<T> = ((usize, usize), Mat<T>);
+
+fn pair_sums<T: Real>(pass: &Pass<T>, whole: &Problem, point: &[f64]) -> Vec<PairSum<T>> {
+    let (width, outputs) = (whole.width(), pass.loss.outputs);
     // A single output is paired with the class that it stands against.
     let pairs = (0..outputs.max(2)).flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
-    let mut blocks: Vec<_> = pairs.map(|pair| (pair, Matrix::zeros(width, width))).collect();
-    loss.each_block(&[(whole, point)], 0..loss.rows(), BLOCK, |rows, probabilities| {
+    let mut blocks: Vec<_> = pairs.map(|pair| (pair, Mat::<T>::zeros(width, width))).collect();
+    pass.each_block(&[(whole, point)], 0..pass.loss.rows(), BLOCK, |rows, probabilities| {
         let of = |output: usize| {
             &probabilities[output.min(outputs - 1) * (probabilities.len() / outputs)..][..rows.len()]
         };
         blocks.par_iter_mut().for_each(|((earlier, later), block)| {
             let both =
-                |(first, second): (&f64, &f64)| first * if outputs == 1 { 1.0 - second } else { *second };
-            let mut weights: Vec<f64> = of(*earlier).iter().zip(of(*later)).map(both).collect();
-            loss.weigh(&mut weights, rows.clone());
-            add_lower_square(block.as_mut(), 1.0, weighted_rows(loss, whole, rows.start, &weights).as_ref());
+                |(&first, &second): (&T, &T)| first * if outputs == 1 { T::of(1.0) - second } else { second };
+            let mut weights: Vec<T> = of(*earlier).iter().zip(of(*later)).map(both).collect();
+            pass.weigh(&mut weights, rows.clone());
+            T::add_lower_square(
+                block.as_mut(),
+                T::of(1.0),
+                weighted_rows(pass, whole, rows.start, &weights).as_ref(),
+            );
         });
     });
-    let mut hessian = Matrix::zeros(point.len(), point.len());
-    for &((earlier, later), ref block) in &blocks {
+    blocks
+}
+
+fn factored<T: Real>(loss: &Loss, whole: &Problem, blocks: &[PairSum<T>]) -> Option<Cholesky> {
+    let (width, outputs, size) = (whole.width(), loss.outputs, whole.width() * loss.outputs);
+    let mut hessian = Matrix::zeros(size, size);
+    for &((earlier, later), ref block) in blocks {
         let signs = [(earlier, earlier, 1.0), (later, later, 1.0), (later, earlier, -1.0)];
         for (down, across, sign) in signs.into_iter().filter(|&(down, ..)| down < outputs) {
             for column in 0..width {
                 let sums = &mut hessian.col_as_slice_mut(across * width + column)[down * width..][..width];
                 sums.iter_mut()
                     .enumerate()
-                    .for_each(|(row, sum)| *sum += sign * block[(row.max(column), row.min(column))]);
+                    .for_each(|(row, sum)| *sum += sign * block[(row.max(column), row.min(column))].into());
             }
         }
     }
-    for index in 0..point.len() {
+    for index in 0..size {
         if index % width < width - 1 {
             hessian[(index, index)] += loss.penalty;
         } else if outputs > 1 {
-            (width - 1..point.len()).step_by(width).for_each(|other| hessian[(index, other)] += 1.0);
+            (width - 1..size).step_by(width).for_each(|other| hessian[(index, other)] += 1.0);
         }
     }
     Cholesky::new(hessian.as_ref(), 0.0)
 }
 
 /// The rows from `first` on whose `weights` are not slight, each times the root of its weight.
-fn weighted_rows(loss: &Loss, whole: &Problem, first: usize, weights: &[f64]) -> Matrix {
-    let least = SLIGHT * weights.iter().sum::<f64>() / weights.len() as f64;
-    let kept = (first..).zip(weights).filter(|(_, weight)| **weight > least);
-    let kept: Vec<(usize, f64)> = kept.map(|(row, weight)| (row, weight.sqrt())).collect();
-    let mut weighted = Matrix::zeros(kept.len(), whole.width());
-    for (term, cells) in loss.terms(whole).enumerate() {
-        let column = weighted.col_as_slice_mut(term).iter_mut().zip(&kept);
-        column.for_each(|(cell, &(row, root))| *cell = root * cells[row]);
+fn weighted_rows<T: Real>(pass: &Pass<T>, whole: &Problem, first: usize, weights: &[T]) -> Mat<T> {
+    let total: f64 = weights.iter().map(|&weight| weight.into()).sum();
+    let (least, mut rows, mut kept) =
+        (T::of(SLIGHT * total / weights.len() as f64), vec![0; weights.len()], 0);
+    for (row, &weight) in weights.iter().enumerate() {
+        rows[kept] = row;
+        kept += usize::from(weight > least);
+    }
+    let roots: Vec<T> = rows[..kept].iter().map(|&row| T::of(weights[row].into().sqrt())).collect();
+    let mut weighted = Mat::<T>::zeros(kept, whole.width());
+    for (term, column) in whole.columns().enumerate() {
+        let (cells, column) = (&pass.columns.col_as_slice(column)[first..], weighted.col_as_slice_mut(term));
+        column
+            .iter_mut()
+            .zip(rows.iter().zip(&roots))
+            .for_each(|(cell, (&row, &root))| *cell = root * cells[row]);
     }
     weighted
 }

@@ -2,23 +2,19 @@
 //!
 //! Weights are listed output by output: one for each term, then the intercept.
 
-use std::ops::Range;
-
 use foldwise_core::Row;
-use foldwise_numeric::matrix::{Matrix, ViewMut, add_product, dot, set_product};
-use foldwise_numeric::softmax::softmax;
-use rayon::prelude::*;
+use foldwise_core::table::number::any_of;
+use foldwise_numeric::matrix::{Matrix, dot};
+use foldwise_numeric::real::Mat;
 
+use super::pass::{Pass, Points};
 use crate::linear::basis::{Basis, Frame, Recipe};
 use crate::linear::weights::Weights;
 use crate::method::{Job, Training};
 use crate::preprocess::{Encoder, Encoders};
 
-/// How many rows are scored at a time.
-const BLOCK: usize = 192;
-
-/// Threads share the rows in parts that depend on their number alone: at most this many, of this size at least.
-const PARTS: (usize, usize) = (16, 5 * BLOCK);
+/// Single precision serves up to this size of a cell, and this `c`. Beyond, its rounding drowns the penalty.
+const MOST_FOR_ROUGH: (f64, f64) = (1000.0, 100.0);
 
 /// A split whose scales differ from the whole table's by more than this factor is refitted.
 const MOST_STRETCH: f64 = 4.0;
@@ -26,9 +22,10 @@ const MOST_STRETCH: f64 = 4.0;
 pub struct Loss {
     /// The frame's columns, then a column of ones.
     columns: Matrix,
+    rough_columns: Option<Mat<f32>>,
     /// For each row, its class's place among those present.
-    labels: Vec<i32>,
-    row_weights: Option<Vec<f64>>,
+    pub labels: Vec<i32>,
+    pub row_weights: Option<Vec<f64>>,
     counts: Vec<usize>,
     /// One for two classes, else one for each class present.
     pub outputs: usize,
@@ -40,7 +37,7 @@ pub struct Problem {
     /// Ascending positions of the rows that do not count.
     pub held_out: Vec<Row>,
     /// Each term, at the whole table's scale; then the ones.
-    recipes: Vec<Recipe>,
+    pub recipes: Vec<Recipe>,
     /// By how much the split's scale of each term exceeds the whole table's.
     stretches: Vec<f64>,
 }
@@ -49,6 +46,11 @@ impl Problem {
     pub fn whole(frame: &Frame) -> Self {
         let recipes = (0..frame.basis.columns()).chain([frame.columns()]).map(Recipe::same).collect();
         Self { held_out: Vec::new(), recipes, stretches: vec![1.0; frame.basis.columns()] }
+    }
+
+    /// The column of the frame that each of an output's weights multiplies, marks aside.
+    pub fn columns(&self) -> impl Iterator<Item = usize> {
+        self.recipes.iter().map(|recipe| recipe.parts[0].0)
     }
 
     /// The number of weights for each output.
@@ -65,7 +67,12 @@ impl Loss {
         let present_before = |class: usize| counts[..class].iter().filter(|&&count| count > 0).count();
         let places: Vec<usize> = (0..=counts.len()).map(present_before).collect();
         let classes = || training.rows.iter().map(|&row| training.target.class(row));
+        let is_large = |column| any_of(columns.col_as_slice(column), |cell| cell.abs() > MOST_FOR_ROUGH.0);
+        let is_mild = c <= MOST_FOR_ROUGH.1 && !(0..columns.ncols()).any(is_large);
+        let narrowed =
+            || Mat::from_fn(columns.nrows(), columns.ncols(), |row, column| columns[(row, column)] as f32);
         Self {
+            rough_columns: is_mild.then(narrowed),
             columns,
             labels: classes().map(|class| places[class] as i32).collect(),
             row_weights: training
@@ -139,77 +146,35 @@ impl Loss {
         self.columns.ncols() > whole.width()
     }
 
-    /// The cells that each of an output's weights multiplies, in the `whole` problem.
-    pub fn terms(&self, whole: &Problem) -> impl Iterator<Item = &[f64]> {
-        whole.recipes.iter().map(|recipe| self.columns.col_as_slice(recipe.parts[0].0))
-    }
-
     /// A bound on the curvature of each term.
     pub fn diagonal(&self, whole: &Problem) -> Vec<f64> {
-        self.terms(whole).map(|cells| dot(cells, cells) / 4.0 + self.penalty).collect()
+        whole
+            .columns()
+            .map(|column| self.columns.col_as_slice(column))
+            .map(|cells| dot(cells, cells) / 4.0 + self.penalty)
+            .collect()
     }
 
-    /// Multiplies `values`, one for each of `rows`, by those rows' weights.
-    pub fn weigh(&self, values: &mut [f64], rows: Range<usize>) {
-        if let Some(weights) = &self.row_weights {
-            values.iter_mut().zip(&weights[rows]).for_each(|(value, weight)| *value *= weight);
+    /// The pass in single precision, if that is `allowed` and this loss has one.
+    pub fn rough(&self, allowed: bool) -> Option<Pass<'_, f32>> {
+        self.rough_columns.as_ref().filter(|_| allowed).map(|columns| Pass { loss: self, columns })
+    }
+
+    pub fn precise(&self) -> Pass<'_, f64> {
+        Pass { loss: self, columns: &self.columns }
+    }
+
+    /// The [`Pass::sums`] over all the rows.
+    pub fn sums(&self, points: &Points, may_be_rough: bool) -> Matrix {
+        let rows = 0..self.rows();
+        match self.rough(may_be_rough) {
+            Some(rough) => rough.sums(points, rows),
+            None => self.precise().sums(points, rows),
         }
     }
 
-    /// Shows `each` every `block` of `rows` with its probabilities. Those are in runs of a multiple of
-    /// 8, one for each output of each of `points`.
-    pub fn each_block(
-        &self,
-        points: &[(&Problem, &[f64])],
-        rows: Range<usize>,
-        block: usize,
-        mut each: impl FnMut(Range<usize>, &mut [f64]),
-    ) {
-        let mut weights = Matrix::zeros(self.columns.ncols(), points.len() * self.outputs);
-        let outputs = points
-            .iter()
-            .flat_map(|(problem, point)| point.chunks(problem.width()).map(move |output| (problem, output)));
-        for (column, (problem, output)) in outputs.enumerate() {
-            let weights = weights.col_as_slice_mut(column);
-            for (recipe, weight) in problem.recipes.iter().zip(output) {
-                recipe.parts.iter().for_each(|&(part, factor)| weights[part] += factor * weight);
-            }
-        }
-        let mut margins = vec![0.0; block.min(rows.len()).next_multiple_of(8) * weights.ncols()];
-        for first in rows.clone().step_by(block).filter(|_| self.outputs > 0) {
-            let rows = first..rows.end.min(first + block);
-            let stride = rows.len().next_multiple_of(8);
-            let margins = &mut margins[..stride * weights.ncols()];
-            let view = ViewMut::from_column_major_slice_mut(margins, stride, weights.ncols());
-            set_product(view.get_mut(..rows.len(), ..), self.columns.get(rows.clone(), ..), weights.as_ref());
-            margins.chunks_exact_mut(stride * self.outputs).for_each(|margins| softmax(margins, stride));
-            each(rows, margins);
-        }
-    }
-
-    /// Over `rows`, each column of the frame times the residuals of each output of each of `points`.
-    pub fn sums(&self, points: &[(&Problem, &[f64])], rows: Range<usize>) -> Matrix {
-        let size = rows.len().div_ceil(PARTS.0).next_multiple_of(BLOCK).max(PARTS.1);
-        let part = |first: usize| {
-            let mut sums = Matrix::zeros(self.columns.ncols(), points.len() * self.outputs);
-            self.each_block(points, first..rows.end.min(first + size), BLOCK, |rows, residuals| {
-                let stride = rows.len().next_multiple_of(8);
-                for (residuals, (problem, _)) in residuals.chunks_exact_mut(stride * self.outputs).zip(points)
-                {
-                    self.subtract_truth(residuals, rows.clone(), problem);
-                }
-                let residuals = ViewMut::from_column_major_slice_mut(residuals, stride, sums.ncols());
-                let residuals = residuals.as_ref().get(..rows.len(), ..);
-                add_product(sums.as_mut(), 1.0, self.columns.get(rows, ..).transpose(), residuals);
-            });
-            sums
-        };
-        let parts: Vec<Matrix> = rows.clone().into_par_iter().step_by(size).map(part).collect();
-        parts.into_iter().reduce(|sums, more| sums + more).expect("there is a row")
-    }
-
-    /// The gradient at each of `points`, given their [`Self::sums`] over all the rows.
-    pub fn gradients(&self, points: &[(&Problem, &[f64])], sums: &Matrix) -> Vec<Vec<f64>> {
+    /// The gradient at each of `points`, given their [`Self::sums`].
+    pub fn gradients(&self, points: &Points, sums: &Matrix) -> Vec<Vec<f64>> {
         let gradient = |(place, (problem, point)): (usize, &(&Problem, &[f64]))| {
             let (width, mut gradient) = (problem.width(), Vec::with_capacity(point.len()));
             // Adding one number to every intercept changes no probability, so their sum is held at 0.
@@ -230,24 +195,5 @@ impl Loss {
             gradient
         };
         points.iter().enumerate().map(gradient).collect()
-    }
-
-    /// Turns one problem's probabilities on `rows` into weighted residuals, 0 for a held-out row.
-    fn subtract_truth(&self, residuals: &mut [f64], rows: Range<usize>, problem: &Problem) {
-        let (stride, labels) = (residuals.len() / self.outputs, &self.labels[rows.clone()]);
-        if self.outputs == 1 {
-            residuals.iter_mut().zip(labels).for_each(|(residual, &label)| *residual -= f64::from(label));
-        } else {
-            labels
-                .iter()
-                .enumerate()
-                .for_each(|(row, &label)| residuals[label as usize * stride + row] -= 1.0);
-        }
-        let before = |end: usize| problem.held_out.partition_point(|&row| (row as usize) < end);
-        let held_out = &problem.held_out[before(rows.start)..before(rows.end)];
-        for residuals in residuals.chunks_exact_mut(stride) {
-            self.weigh(residuals, rows.clone());
-            held_out.iter().for_each(|&row| residuals[row as usize - rows.start] = 0.0);
-        }
     }
 }

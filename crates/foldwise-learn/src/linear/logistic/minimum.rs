@@ -6,6 +6,7 @@ use foldwise_numeric::matrix::Matrix;
 use super::descent::{Descent, Preconditioner};
 use super::hessian::hessian;
 use super::loss::{Loss, Problem};
+use super::pass::Points;
 use crate::linear::no_convergence;
 
 /// With more weights than this, a Hessian costs more than the steps that it saves.
@@ -28,9 +29,9 @@ pub fn minimise(loss: &Loss, whole: &Problem, tolerance: f64, watch: &Watch) -> 
     let lifetime = (size / 16).min(20);
     for _ in 0..MOST_STEPS {
         watch.check()?;
-        let points = [(whole, &descent.point[..])];
-        let gradient = loss.gradients(&points, &loss.sums(&points, 0..loss.rows())).swap_remove(0);
-        if descent.accept(gradient) {
+        let (points, is_rough) = ([(whole, &descent.point[..])], descent.allows_rough());
+        let gradient = loss.gradients(&points, &loss.sums(&points, is_rough)).swap_remove(0);
+        if descent.accept(gradient, is_rough) {
             age += 1;
             if let Some(newer) = (age > lifetime).then(|| exact(loss, whole, &descent.point)).flatten() {
                 (preconditioner, age) = (newer, 0);
@@ -65,7 +66,7 @@ impl<'a> Start<'a> {
         let point = minimise(loss, &whole, (splits as f64).powi(-3).max(TOLERANCE), watch)?;
         let preconditioner =
             exact(loss, &whole, &point).unwrap_or_else(|| Preconditioner::Diagonal(loss.diagonal(&whole)));
-        let sums = loss.sums(&[(&whole, &point)], 0..loss.rows());
+        let sums = loss.sums(&[(&whole, &point)], false);
         Ok(Self { loss, whole, point, preconditioner, sums })
     }
 
@@ -85,10 +86,11 @@ impl<'a> Start<'a> {
             let points: Vec<_> =
                 open.iter().map(|(problem, descent)| (*problem, &descent.point[..])).collect();
             let sums = (step == 0).then(|| self.first_sums(&points)).flatten();
-            let sums = sums.unwrap_or_else(|| self.loss.sums(&points, 0..self.loss.rows()));
+            let is_rough = sums.is_none() && open.iter().all(|(_, descent)| descent.allows_rough());
+            let sums = sums.unwrap_or_else(|| self.loss.sums(&points, is_rough));
             let gradients = self.loss.gradients(&points, &sums).into_iter().zip(open);
-            let accepted =
-                gradients.filter_map(|(gradient, (_, descent))| descent.accept(gradient).then_some(descent));
+            let accepted = gradients
+                .filter_map(|(gradient, (_, descent))| descent.accept(gradient, is_rough).then_some(descent));
             self.preconditioner.step(&mut accepted.collect::<Vec<_>>());
         }
         Ok(descents.into_iter().map(|(_, descent)| is_done(&descent).then_some(descent.point)).collect())
@@ -96,12 +98,13 @@ impl<'a> Start<'a> {
 
     /// Unless fills differ, splits start with the whole table's residuals, so only the stretch of rows
     /// that they hold out needs to be summed again.
-    fn first_sums(&self, points: &[(&Problem, &[f64])]) -> Option<Matrix> {
+    fn first_sums(&self, points: &Points) -> Option<Matrix> {
         let held_out = || points.iter().flat_map(|(problem, _)| &problem.held_out).map(|&row| row as usize);
         let rows = held_out().min()?..held_out().max()? + 1;
         (2 * rows.len() < self.loss.rows() && !self.loss.has_marks(&self.whole)).then(|| {
+            let pass = self.loss.precise();
             let (own, before) =
-                (self.loss.sums(points, rows.clone()), self.loss.sums(&[(&self.whole, &self.point)], rows));
+                (pass.sums(points, rows.clone()), pass.sums(&[(&self.whole, &self.point)], rows));
             Matrix::from_fn(own.nrows(), own.ncols(), |column, output| {
                 let shared = (column, output % self.loss.outputs);
                 own[(column, output)] + (self.sums[shared] - before[shared])

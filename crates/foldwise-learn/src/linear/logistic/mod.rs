@@ -3,12 +3,14 @@
 //! The loss is strictly convex, so where the search starts cannot change where it ends. Splits start
 //! from the whole table's solution and Hessian, and many take their steps together in one matrix
 //! product. They work in the whole table's columns, where a split's own scaling is only a different
-//! penalty on each weight, and its own fills a weight on the marks of filled cells.
+//! penalty on each weight, and its own fills a weight on the marks of filled cells. Early steps are taken
+//! in single precision, and only a gradient in double precision can end a search.
 
 mod descent;
 mod hessian;
 mod loss;
 mod minimum;
+mod pass;
 
 use foldwise_core::learner::each_split;
 use foldwise_core::{Predictions, Result, Spec, Task, Text, text};

@@ -1,0 +1,115 @@
+//! One pass over the rows: their probabilities under some weights, and the sums that gradients are made of.
+
+use std::ops::Range;
+
+use foldwise_numeric::matrix::Matrix;
+use foldwise_numeric::real::{Mat, MatMut, Real};
+use foldwise_numeric::softmax::lanes;
+use rayon::prelude::*;
+
+use super::loss::{Loss, Problem};
+
+/// How many rows are scored at a time.
+const BLOCK: usize = 192;
+
+/// Threads share the rows in parts that depend on their number alone: at most this many, of this size at least.
+const PARTS: (usize, usize) = (16, 5 * BLOCK);
+
+/// Some problems, each with its weights.
+pub type Points<'a> = [(&'a Problem, &'a [f64])];
+
+/// A loss with its columns in one precision.
+pub struct Pass<'a, T> {
+    pub loss: &'a Loss,
+    pub columns: &'a Mat<T>,
+}
+
+impl<T: Real> Pass<'_, T> {
+    /// Shows `each` every `block` of `rows` with its probabilities. Those are in padded runs, one for each
+    /// output of each of `points`.
+    pub fn each_block(
+        &self,
+        points: &Points,
+        rows: Range<usize>,
+        block: usize,
+        mut each: impl FnMut(Range<usize>, &mut [T]),
+    ) {
+        let (outputs, count) = (self.loss.outputs, points.len() * self.loss.outputs);
+        let mut weights = Mat::<T>::zeros(self.columns.ncols(), count);
+        let runs = points
+            .iter()
+            .flat_map(|(problem, point)| point.chunks(problem.width()).map(move |output| (problem, output)));
+        for (column, (problem, output)) in runs.enumerate() {
+            let weights = weights.col_as_slice_mut(column);
+            for (recipe, weight) in problem.recipes.iter().zip(output) {
+                recipe.parts.iter().for_each(|&(part, factor)| weights[part] += T::of(factor * weight));
+            }
+        }
+        let mut margins = vec![T::default(); block.min(rows.len()).next_multiple_of(lanes::<T>()) * count];
+        for first in rows.clone().step_by(block).filter(|_| outputs > 0) {
+            let rows = first..rows.end.min(first + block);
+            let stride = rows.len().next_multiple_of(lanes::<T>());
+            let margins = &mut margins[..stride * count];
+            let view = MatMut::from_column_major_slice_mut(margins, stride, count).get_mut(..rows.len(), ..);
+            T::multiply(view, false, self.columns.get(rows.clone(), ..), weights.as_ref());
+            margins.chunks_exact_mut(stride * outputs).for_each(|margins| T::softmax(margins, stride));
+            each(rows, margins);
+        }
+    }
+
+    /// Over `rows`, each column of the frame times the residuals of each output of each of `points`.
+    pub fn sums(&self, points: &Points, rows: Range<usize>) -> Matrix {
+        let (size, count) = (
+            rows.len().div_ceil(PARTS.0).next_multiple_of(BLOCK).max(PARTS.1),
+            points.len() * self.loss.outputs,
+        );
+        let part = |first: usize| {
+            let mut sums = Mat::<T>::zeros(self.columns.ncols(), count);
+            self.each_block(points, first..rows.end.min(first + size), BLOCK, |rows, residuals| {
+                let stride = residuals.len() / count;
+                for (residuals, (problem, _)) in
+                    residuals.chunks_exact_mut(stride * self.loss.outputs).zip(points)
+                {
+                    self.subtract_truth(residuals, rows.clone(), problem);
+                }
+                let residuals = MatMut::from_column_major_slice_mut(residuals, stride, count);
+                let residuals = residuals.as_ref().get(..rows.len(), ..);
+                T::multiply(sums.as_mut(), true, self.columns.get(rows, ..).transpose(), residuals);
+            });
+            sums
+        };
+        let parts: Vec<Mat<T>> = rows.clone().into_par_iter().step_by(size).map(part).collect();
+        let mut sums = Matrix::zeros(self.columns.ncols(), count);
+        for (part, column) in parts.iter().flat_map(|part| (0..count).map(move |column| (part, column))) {
+            let sums = sums.col_as_slice_mut(column).iter_mut().zip(part.col_as_slice(column));
+            sums.for_each(|(sum, &more)| *sum += more.into());
+        }
+        sums
+    }
+
+    /// Multiplies `values`, one for each of `rows`, by those rows' weights.
+    pub fn weigh(&self, values: &mut [T], rows: Range<usize>) {
+        if let Some(weights) = &self.loss.row_weights {
+            values.iter_mut().zip(&weights[rows]).for_each(|(value, &weight)| *value *= T::of(weight));
+        }
+    }
+
+    /// Turns one problem's probabilities on `rows` into weighted residuals, 0 for a held-out row.
+    fn subtract_truth(&self, residuals: &mut [T], rows: Range<usize>, problem: &Problem) {
+        let (stride, labels) = (residuals.len() / self.loss.outputs, &self.loss.labels[rows.clone()]);
+        if self.loss.outputs == 1 {
+            residuals.iter_mut().zip(labels).for_each(|(residual, &label)| *residual -= T::of(label.into()));
+        } else {
+            labels
+                .iter()
+                .enumerate()
+                .for_each(|(row, &label)| residuals[label as usize * stride + row] -= T::of(1.0));
+        }
+        let before = |end: usize| problem.held_out.partition_point(|&row| (row as usize) < end);
+        let held_out = &problem.held_out[before(rows.start)..before(rows.end)];
+        for residuals in residuals.chunks_exact_mut(stride) {
+            self.weigh(residuals, rows.clone());
+            held_out.iter().for_each(|&row| residuals[row as usize - rows.start] = T::default());
+        }
+    }
+}
