@@ -3,6 +3,7 @@
 //! The classes are counted over the whole table. With equal classes, the majority of the training
 //! rows under leave-one-out is always the wrong class, and anything would beat a score of zero.
 
+use foldwise_core::predictions::first_highest;
 use foldwise_core::{Feature, Predictions, Result, Row, ScoreKind, Spec, Task, text};
 use serde::{Deserialize, Serialize};
 
@@ -47,8 +48,9 @@ impl Method for Baseline {
 
     fn resample(&self, job: &Job) -> Result<Predictions> {
         let Truth::Numbers(numbers) = job.whole.target else {
-            let constant = self.fit(&job.whole)?;
-            return job.each_split(|split| constant.predict(&[], &job.plan.test_rows(split)));
+            let tested = job.splits.clone().map(|split| job.plan.sizes(split).test).sum();
+            job.whole.watch.advance(1.0)?;
+            return Ok(self.fit(&job.whole)?.repeated(tested));
         };
         let whole = Summary::of(numbers, job.whole.rows);
         job.each_split(|split| {
@@ -69,13 +71,22 @@ impl Method for Baseline {
     }
 }
 
+impl Constant {
+    fn repeated(&self, rows: usize) -> Predictions {
+        match self {
+            Self::Shares(shares) => Predictions {
+                values: vec![first_highest(shares) as f64; rows],
+                scores: shares.repeat(rows),
+                score_kind: ScoreKind::Probability,
+                ..Predictions::default()
+            },
+            Self::Mean(mean) => Predictions::numbers(vec![*mean; rows]),
+        }
+    }
+}
+
 impl Fitted for Constant {
     fn predict(&self, _: &[Feature], rows: &[Row]) -> Result<Predictions> {
-        Ok(match self {
-            Self::Shares(shares) => {
-                Predictions::from_scores(shares.repeat(rows.len()), shares.len(), ScoreKind::Probability)
-            }
-            Self::Mean(mean) => Predictions::numbers(vec![*mean; rows.len()]),
-        })
+        Ok(self.repeated(rows.len()))
     }
 }

@@ -6,7 +6,8 @@ use serde::Serialize;
 
 /// `document` as indented JSON, with each of its sentences in `lang`.
 pub fn json(document: &impl Serialize, lang: Lang) -> Result<String> {
-    let value = to_json(document, lang)
-        .map_err(|cause| data_error!("cannot write JSON: {cause}", "无法写出 JSON：{cause}"))?;
-    Ok(format!("{value:#}\n"))
+    to_json(document, lang)
+        .and_then(|value| serde_json::to_string_pretty(&value))
+        .map(|json| json + "\n")
+        .map_err(|cause| data_error!("cannot write JSON: {cause}", "无法写出 JSON：{cause}"))
 }

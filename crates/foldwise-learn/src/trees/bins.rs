@@ -4,7 +4,7 @@ use foldwise_numeric::partition::{places_within, sum_up_to};
 
 use super::criterion::Criterion;
 use super::items::{Items, Labelled};
-use super::ranks::Rank;
+use super::ranks::{MISSING, Rank};
 
 /// Ascending ranks, each with the sums of all the node's items up to it.
 #[derive(Default)]
@@ -14,6 +14,8 @@ pub struct Bins {
     places: Vec<i32>,
     /// For each item in the stretch, its steps past the first bin and its place.
     keys: Vec<u64>,
+    /// The weight at each rank, in several counters so that equal ranks do not wait for one another. Zero between uses.
+    tallies: Vec<[i32; 4]>,
 }
 
 impl Bins {
@@ -55,17 +57,47 @@ impl Bins {
                 labels[positions[key as u32 as usize] as usize],
             );
         };
-        if span <= self.keys.len() {
-            self.count(criterion, span, add)
-        } else {
-            self.sort(criterion.width(), add)
+        let width = criterion.width();
+        if span > self.keys.len() {
+            return self.sort(width, add);
         }
+        self.sums.resize((span + 1) * width, 0);
+        self.keys.iter().for_each(|&key| add(&mut self.sums[(key >> 32) as usize * width..][..width], key));
+        self.accumulate(criterion, span);
     }
 
-    fn count(&mut self, criterion: &impl Criterion, span: usize, add: impl Fn(&mut [i64], u64)) {
+    /// Starts again with an empty bin, and then one for each of the ranks below `span` that some item has.
+    pub fn count_all(
+        &mut self,
+        criterion: &impl Criterion,
+        items: &Items,
+        labelled: &Labelled,
+        ranks: &[Rank],
+        span: usize,
+    ) {
+        let (width, weights, mut first) = (criterion.width(), items.weights(), 0);
+        self.start(MISSING - 1, (span + 1) * width);
+        self.tallies.resize(span, [0; 4]);
+        for &(class, rows, _) in &labelled.runs {
+            for (turn, (&rank, weight)) in
+                ranks[first..first + rows].iter().zip(&weights[first..]).enumerate()
+            {
+                self.tallies[rank as usize][turn % 4] += weight;
+            }
+            for (sums, tally) in self.sums[width..].chunks_exact_mut(width).zip(&mut self.tallies) {
+                criterion.add(sums, std::mem::take(tally).iter().sum::<i32>().into(), class as i64);
+            }
+            first += rows;
+        }
+        for ((&label, &weight), &rank) in labelled.numbers.iter().zip(weights).zip(ranks) {
+            criterion.add(&mut self.sums[(rank as usize + 1) * width..][..width], weight.into(), label);
+        }
+        self.accumulate(criterion, span);
+    }
+
+    /// Turns the sums of each of `span` ranks after the first bin into running sums, and drops the empty ones.
+    fn accumulate(&mut self, criterion: &impl Criterion, span: usize) {
         let (width, sums) = (criterion.width(), &mut self.sums);
-        sums.resize((span + 1) * width, 0);
-        self.keys.iter().for_each(|&key| add(&mut sums[(key >> 32) as usize * width..][..width], key));
         for bin in 1..=span {
             let (own, next) = (bin * width, self.highs.len() * width);
             if criterion.weight(&sums[own..own + width]) > 0 {

@@ -145,14 +145,13 @@ impl<'a, C: Criterion> Search<'a, C> {
 
     fn score_all(&mut self, items: &Items, feature: u32, draw: u32) {
         let (ranked, width) = (&self.ranked[feature as usize], self.criterion.width());
-        self.bins.start(MISSING - 1, width);
-        self.bins.extend_to(
-            &self.criterion,
-            items,
-            self.labels,
-            self.gathered.ranks(items, feature, ranked),
-            ranked.values.len() as i32 - 1,
-        );
+        let (ranks, span) = (self.gathered.ranks(items, feature, ranked), ranked.values.len());
+        if span <= items.len() {
+            self.bins.count_all(&self.criterion, items, &self.labelled, ranks, span);
+        } else {
+            self.bins.start(MISSING - 1, width);
+            self.bins.extend_to(&self.criterion, items, self.labels, ranks, span as i32 - 1);
+        }
         let Bins { highs, sums, .. } = &mut self.bins;
         if ranked.categorical {
             (width..sums.len()).rev().for_each(|slot| sums[slot] -= sums[slot - width]);
