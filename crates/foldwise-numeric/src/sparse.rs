@@ -10,6 +10,12 @@ use crate::points::{LANES, Lanes, Points};
 /// The blocks of points that are measured together.
 pub(crate) const TILE: usize = 4;
 
+/// An origin pays when a query skips at least this many axes, and this share of them.
+const LEAST_SKIPPED: (f64, f64) = (12.0, 0.4);
+
+/// Fewer points than this do not repay the search for one.
+const FEWEST_POINTS: usize = 128;
+
 /// A value that many of `count` numbers share, with about their share. `number` gives each by its place.
 pub fn usual_value(count: usize, number: impl Fn(usize) -> f64) -> Option<(f64, f64)> {
     const SAMPLE: usize = 24;
@@ -87,24 +93,21 @@ pub struct Origin {
 impl Origin {
     /// The origin of `points`, if skipping its values pays and no squared length exceeds `longest`.
     pub fn find(points: &Points, longest: f32) -> Option<Self> {
-        /// Sparse distances pay when they skip at least this many axes, and this share of them.
-        const WORTHWHILE: (f64, f64) = (12.0, 0.4);
-        let axes = Some(points.dimensions()).filter(|&axes| axes as f64 >= WORTHWHILE.0)?;
+        let axes = points.dimensions();
+        if points.len() < FEWEST_POINTS || (axes as f64) < LEAST_SKIPPED.0 {
+            return None;
+        }
         let usual = |axis: usize| {
             let coordinate = |point: usize| points.block(point / LANES)[axis].0[point % LANES].into();
             usual_value(points.len(), coordinate).map_or((0.0, 0.0), |(value, share)| (value as f32, share))
         };
         let (coordinates, shares): (Vec<f32>, Vec<f64>) = (0..axes).map(usual).unzip();
-        let skipped: f64 = shares.iter().sum();
-        let origin: Self = (skipped >= WORTHWHILE.0.max(WORTHWHILE.1 * axes as f64))
-            .then(|| Self::at(coordinates, points))?;
-        let own: f32 = origin.coordinates.iter().map(|x| x * x).sum();
-        origin
-            .lengths
-            .iter()
-            .flat_map(|lanes| lanes.0)
-            .all(|length: f32| length + own <= longest)
-            .then_some(origin)
+        if shares.iter().sum::<f64>() < LEAST_SKIPPED.0.max(LEAST_SKIPPED.1 * axes as f64) {
+            return None;
+        }
+        let room = longest - coordinates.iter().map(|x| x * x).sum::<f32>();
+        let origin = Self::at(coordinates, points);
+        origin.lengths.iter().all(|lanes| lanes.0.iter().all(|&length| length <= room)).then_some(origin)
     }
 
     /// The same origin for other `points`.

@@ -128,15 +128,15 @@ fn sparse_kernel_rows_and_sums_equal_the_formula() {
     let mostly = |count: usize, seed| {
         noise(count * 30, seed).into_iter().map(|x| x.max(0.4) - 0.5).collect::<Vec<_>>()
     };
-    let (coordinates, queries) = (mostly(75, 1), mostly(9, 2));
+    let (coordinates, queries) = (mostly(139, 1), mostly(9, 2));
     let (points, weights) = (points(&coordinates, 30), [0.5, -1.0, 2.0, 0.1, -0.3, 1.0, 1.0, -2.0, 0.7]);
     let origin = Origin::find(&points, 10.0).unwrap();
     assert!(
         Origin::find(&points, 0.5).is_none()
-            && Origin::find(&self::points(&noise(2250, 3), 30), 99.0).is_none()
+            && Origin::find(&self::points(&noise(4170, 3), 30), 99.0).is_none()
     );
     on_every_path(|| {
-        let (mut row, mut sums) = (vec![0.0; padded(75)], vec![0.0; padded(75)]);
+        let (mut row, mut sums) = (vec![0.0; padded(139)], vec![0.0; padded(139)]);
         kernel::sparse_row(&points, &origin, &queries[..30], &mut row);
         kernel::add_sparse(&points, &origin, &queries, &weights, &mut sums);
         for (point, at) in coordinates.chunks(30).enumerate() {

@@ -5,7 +5,7 @@ use foldwise_core::task::Groups;
 use foldwise_core::{Feature, Predictions, Row, Target, Task, Watch};
 use foldwise_learn::{Impute, Scale, Settings, build, load, model_names};
 
-use crate::tables::{Draws, awkward, extreme, largest_gap, many_levels, plan, resample, smooth};
+use crate::tables::{Draws, awkward, category, extreme, largest_gap, many_levels, plan, resample, smooth};
 
 /// Every key of every model, away from its default.
 const KEYED: &[&str] = &[
@@ -281,6 +281,16 @@ fn a_stop_request_ends_every_learner() {
             learner.resample(&task, &plan, 0..plan.len(), &watch),
             Err(foldwise_core::Error::interrupted())
         );
+    }
+}
+
+/// With many indicators, the SVM's kernel rows skip the usual values in a refit, but not in a warm start.
+#[test]
+fn shared_equals_refit_on_a_sparse_table() {
+    for class_count in [0, 2] {
+        let (mut task, mut draws) = (smooth(140, class_count, 8), Draws(8));
+        task.features.push(category("many", (0..140).map(|_| draws.below(30) as f64).collect(), 30));
+        assert_shared_equals_refit(&task, &["svm", "knn", "tree"], &["loo"], &Settings::default());
     }
 }
 
