@@ -192,6 +192,17 @@ vectorised! {
 }
 
 vectorised! {
+    /// As [`add_rows`] in double precision, for weights that may be large and cancel.
+    pub fn add_rows_precisely<S>(simd, rows: &[(&[f32], f64)], sums: &mut [f64]) {
+        for &(row, weight) in rows {
+            for (values, sums) in row.chunks_exact(LANES).zip(sums.chunks_exact_mut(LANES)) {
+                add_scaled(simd, [f32x16::from_slice(simd, values)], [weight], sums);
+            }
+        }
+    }
+}
+
+vectorised! {
     /// The sum of `row` times `weights`; both have padded length.
     pub fn dot<S>(simd, row: &[f32], weights: &[f64]) -> f64 {
         let (mut low, mut high) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 0.0));

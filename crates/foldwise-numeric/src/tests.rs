@@ -169,7 +169,7 @@ fn the_walk_and_the_scan_find_the_nearest_points_and_those_within_the_widening()
                         .zip(&mut found)
                         .for_each(|(query, found)| space.walk(query, found)),
                 }
-                for (query, found) in queries.chunks(size).zip(&found) {
+                for (query, found) in queries.chunks(size).zip(&mut found) {
                     let distance = |point: u32| -> f32 {
                         let gap = |axis: usize| {
                             coordinates[point as usize * size + axis] * stretches[axis] - query[axis]

@@ -29,30 +29,28 @@ pub(crate) struct Sides {
     pub negative: f64,
 }
 
+impl Sides {
+    /// `members` among `rows`, unless a side is empty.
+    fn of(members: usize, rows: usize) -> Option<Self> {
+        (1..rows)
+            .contains(&members)
+            .then(|| Self { positive: members as f64, negative: (rows - members) as f64 })
+    }
+}
+
 impl Ranking {
-    /// Ranks `rows` rows by their `scores` for `class`, which may be left empty if they are all equal.
-    /// `None` when all rows or none are its `members`.
-    pub fn new(class: usize, scores: &[f64], members: &[Row], rows: usize) -> Option<Self> {
-        if members.is_empty() || members.len() == rows {
-            return None;
-        }
-        let total = Sides { positive: members.len() as f64, negative: (rows - members.len()) as f64 };
-        let mut keys: Vec<i64> = members
-            .iter()
-            .filter_map(|&row| scores.get(row as usize))
-            .map(|&score| sort_key(score))
-            .collect();
+    /// Ranks rows by their `scores` for `class`. `None` when all rows or none are its `members`, or one of
+    /// those has no score.
+    pub fn new(class: usize, scores: &[f64], members: &[Row]) -> Option<Self> {
+        let total = Sides::of(members.len(), scores.len())?;
+        let mut keys: Vec<i64> = members.iter().map(|&row| sort_key(scores[row as usize])).collect();
         keys.sort_unstable();
-        let mut counts = vec![[0_u32; 2]];
-        let mut cuts = Vec::with_capacity(keys.len());
+        let (mut counts, mut cuts) = (vec![[0_u32; 2]], Vec::with_capacity(keys.len()));
         for equal in keys.chunk_by(|a, b| a == b) {
-            cuts.push(of_sort_key(equal[0]));
+            cuts.push(Some(of_sort_key(equal[0])).filter(|cut| !cut.is_nan())?);
             counts.extend([[0, equal.len() as u32], [0, 0]]);
         }
-        if scores.is_empty() {
-            counts.extend([[0, members.len() as u32], [0, 0]]);
-        }
-        let least = cuts.first().copied().unwrap_or_default();
+        let least = cuts[0];
         let lowest_step = usize::from(!any_of(scores, |score| score < least));
         let higher_rows = match lowest_step {
             0 => rows_where(scores, |&score| score >= least),
@@ -60,10 +58,10 @@ impl Ranking {
         };
         let higher_steps = steps_among(cuts, &pick(scores, &higher_rows));
         higher_steps.iter().for_each(|&step| counts[step as usize][0] += 1);
-        counts[lowest_step][0] = (rows - higher_rows.len()) as u32;
+        counts[lowest_step][0] = (scores.len() - higher_rows.len()) as u32;
         let sides = |&[all, positive]: &[u32; 2]| Sides {
             positive: positive.into(),
-            negative: all.saturating_sub(positive).into(),
+            negative: (all - positive).into(),
         };
         Some(Self {
             class,
@@ -73,6 +71,13 @@ impl Ranking {
             higher_rows,
             higher_steps,
         })
+    }
+
+    /// The same for `rows` rows that all have one score.
+    pub fn tied(class: usize, rows: usize, members: &[Row]) -> Option<Self> {
+        let total = Sides::of(members.len(), rows)?;
+        let steps = vec![Sides::default(), total, Sides::default()];
+        Some(Self { class, steps, total, lowest_step: 1, higher_rows: Vec::new(), higher_steps: Vec::new() })
     }
 
     /// The rows at each step, with the rows below it.

@@ -120,11 +120,14 @@ impl<'a> Sample<'a> {
         let rankings = self.rankings.get_or_init(|| {
             let classes = self.positive.map_or(0..self.classes, |class| class..class + 1);
             let members = Buckets::new(&self.labels, self.classes);
-            let (varying, mut scores) = (self.varying_scores(), Vec::new());
+            let (is_constant, mut scores) = (self.has_constant_scores(), Vec::new());
             let rank = |class: usize| {
+                if is_constant {
+                    return Ranking::tied(class, self.len(), members.get(class));
+                }
                 scores.clear();
-                scores.extend(varying.chunks_exact(self.classes).map(|row| row[class]));
-                Ranking::new(class, &scores, members.get(class), self.len())
+                scores.extend(self.scores.chunks_exact(self.classes).map(|row| row[class]));
+                Ranking::new(class, &scores, members.get(class))
             };
             classes.filter_map(rank).collect()
         });
@@ -135,10 +138,9 @@ impl<'a> Sample<'a> {
         self.score_kind == ScoreKind::Probability
     }
 
-    /// The scores, or none if every row has the same, as under the baseline.
-    fn varying_scores(&self) -> &[f64] {
-        let later = self.scores.get(self.classes..).unwrap_or_default();
-        if self.scores.starts_with(later) { &[] } else { self.scores }
+    /// Whether every row has the same scores, as under the baseline.
+    fn has_constant_scores(&self) -> bool {
+        self.scores.get(self.classes..).is_some_and(|later| self.scores.starts_with(later))
     }
 
     pub fn losses(&self, loss: Loss) -> Rc<Losses> {
@@ -146,15 +148,12 @@ impl<'a> Sample<'a> {
         if let Some((_, losses)) = known.iter().find(|(other, _)| std::ptr::fn_addr_eq(*other, loss)) {
             return Rc::clone(losses);
         }
-        let each: Vec<f64> = match self.varying_scores() {
-            [] => {
-                let by_class = (0..self.classes).map(|class| loss(class, &self.scores[..self.classes]));
-                pick(&by_class.collect::<Vec<_>>(), &self.labels)
-            }
-            scores => {
-                let scored = self.labels.iter().zip(scores.chunks_exact(self.classes));
-                scored.map(|(&label, scores)| loss(label as usize, scores)).collect()
-            }
+        let each: Vec<f64> = if self.has_constant_scores() {
+            let by_class = (0..self.classes).map(|class| loss(class, &self.scores[..self.classes]));
+            pick(&by_class.collect::<Vec<_>>(), &self.labels)
+        } else {
+            let scored = self.labels.iter().zip(self.scores.chunks_exact(self.classes));
+            scored.map(|(&label, scores)| loss(label as usize, scores)).collect()
         };
         let losses = Rc::new(Losses { mean: self.mean(|place| each[place]), each });
         known.push((loss, Rc::clone(&losses)));

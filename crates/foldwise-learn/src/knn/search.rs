@@ -124,7 +124,7 @@ impl<'a> Search<'a> {
             } else {
                 space.walk(coordinates, &mut candidates[0])
             }
-            for (query, found) in candidates.iter().enumerate() {
+            for (query, found) in candidates.iter_mut().enumerate() {
                 measured.clear();
                 measured.extend(
                     found.points().map(|point| (self.distance(&unscaled[query * terms..], point), point)),

@@ -31,7 +31,7 @@ pub struct SupportVectors {
 #[derive(Serialize, Deserialize)]
 struct DecisionFunction {
     pair: Pair,
-    /// For each class of the pair, a multiplier for each of its vectors, padded.
+    /// For each class of the pair, a multiplier for each of its vectors, padded as model files hold them.
     multipliers: Vec<(usize, Vec<f64>)>,
     bias: f64,
 }
@@ -94,7 +94,7 @@ impl SupportVectors {
         }
     }
 
-    /// For each pair, its decision value for each of `rows` and for their padding.
+    /// For each pair, its decision value for each of `rows`, of which there is at least one.
     pub fn decide(&self, features: &[Feature], rows: &[Row]) -> Vec<Vec<f64>> {
         let (points, size, length) =
             (points_of(&self.space, features, rows), self.space.terms.len(), padded(rows.len()));
@@ -117,11 +117,12 @@ impl SupportVectors {
                 for &(place, multipliers) in &users {
                     let weighted = kernels.chunks_exact(length).zip(&multipliers[first..*count]);
                     used.clear();
-                    used.extend(weighted.filter(|(_, by)| **by != 0.0).map(|(row, &by)| (row, by as f32)));
-                    kernel::add_rows(&used, &mut sums[place]);
+                    used.extend(weighted.filter(|(_, by)| **by != 0.0).map(|(row, &by)| (row, by)));
+                    kernel::add_rows_precisely(&used, &mut sums[place]);
                 }
             }
         }
+        sums.iter_mut().for_each(|sums| sums.truncate(rows.len()));
         sums
     }
 }
@@ -136,7 +137,10 @@ impl Fitted for SupportVectors {
         let batch = |rows: &[Row]| {
             let mut poll = Poll::new(self.present.clone(), rows.len());
             for (function, decisions) in self.functions.iter().zip(self.decide(features, rows)) {
-                (0..rows.len()).for_each(|seat| poll.add(seat, function.pair, decisions[seat]));
+                decisions
+                    .into_iter()
+                    .enumerate()
+                    .for_each(|(seat, value)| poll.add(seat, function.pair, value));
             }
             poll.finish()
         };

@@ -9,23 +9,23 @@ pub struct Geometry {
     pub points: Points,
     /// Of padded length.
     pub diagonal: Vec<f32>,
-    /// Set where kernel rows skip the usual values. The points must then stay as they are.
+    /// Set where kernel rows skip the usual values.
     origin: Option<Origin>,
 }
 
 impl Geometry {
     pub fn new(kernel: Kernel, points: Points) -> Self {
         let mut geometry = Self { kernel, points, diagonal: Vec::new(), origin: None };
-        geometry.update_diagonal();
+        geometry.follow_points();
         geometry
     }
 
     /// Has kernel rows skip the values that most points share, unless the rounding that this adds could
-    /// show in multipliers as `large` as that.
-    pub fn skip_usual_values(&mut self, large: f64) {
-        // A kernel is off by about 1e-7 of a squared length, which this keeps far below the solver's tolerance.
-        const ALLOWED: f64 = 200.0;
-        let longest = (ALLOWED / large.max(1.0)) as f32;
+    /// reach the solver's `tolerance` through multipliers as `large` as that.
+    pub fn skip_usual_values(&mut self, large: f64, tolerance: f64) {
+        /// A bound on a kernel's error for each unit of squared length, with room to spare.
+        const ROUNDING: f64 = 5e-6;
+        let longest = (tolerance / ROUNDING / large.max(1.0)) as f32;
         self.origin = (self.kernel == Kernel::Rbf).then(|| Origin::find(&self.points, longest)).flatten();
     }
 
@@ -35,7 +35,8 @@ impl Geometry {
     }
 
     /// Must follow any change of the points.
-    pub fn update_diagonal(&mut self) {
+    pub fn follow_points(&mut self) {
+        self.origin = None;
         self.diagonal.resize(padded(self.points.len()), 1.0);
         if self.kernel != Kernel::Rbf {
             (0..self.points.len())

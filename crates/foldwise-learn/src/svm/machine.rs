@@ -100,7 +100,7 @@ impl Machine {
     pub fn solve_path(&mut self, costs: &[f64], watch: &Watch) -> Result<Vec<Solution>> {
         let Limits { lower, upper, .. } = &self.unit_limits;
         let widest = upper.iter().chain(lower).fold(0.0, |widest, limit| limit.abs().max(widest));
-        self.geometry.skip_usual_values(widest * costs[costs.len() - 1]);
+        self.geometry.skip_usual_values(widest * costs[costs.len() - 1], self.tolerance);
         let mut cache = RowCache::new(padded(self.rows.len()));
         let (mut state, mut last_c) =
             (State::new(Vec::new(), self.targets.clone(), &self.unit_limits), costs[0]);

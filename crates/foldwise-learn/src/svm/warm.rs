@@ -134,7 +134,7 @@ impl Run<'_> {
             (svm.space(encoder), self.members.iter().enumerate().map(trained).collect());
         let solutions = Machine::new(svm, whole, &space, &members, pair).solve_path(&[svm.c], whole.watch)?;
         let fitted = SupportVectors::new(svm.shape, &space, whole, &members, &[(pair, &solutions[0])]);
-        Ok(fitted.decide(whole.features, &split.test)[0][..split.test.len()].to_vec())
+        Ok(fitted.decide(whole.features, &split.test).concat())
     }
 }
 
@@ -216,7 +216,7 @@ impl Start {
             &perturbation.motions,
         );
         if !stands {
-            geometry.update_diagonal();
+            geometry.follow_points();
             let changes = self.rehome(&orphans, state, geometry, row);
             let solver = Solver { geometry, limits: &self.limits, tolerance, watch: run.job.whole.watch };
             if let Some((nearby, doubt)) = corrected {

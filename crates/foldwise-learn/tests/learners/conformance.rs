@@ -330,3 +330,32 @@ fn neighbours_are_those_of_a_plain_search() {
         }
     }
 }
+
+/// The scales lie on both sides of the one at which single precision is given up.
+#[test]
+fn logistic_regression_converges_on_unscaled_columns() {
+    for (seed, unit) in [(1, 0.3), (2, 1.0), (3, 5.0), (4, 60.0), (5, 60.0)] {
+        let mut task = smooth(1000, 5, seed);
+        for feature in &mut task.features {
+            *feature =
+                Feature::numeric(&feature.name, feature.values.iter().map(|cell| cell * unit).collect());
+        }
+        let settings = Settings { scale: Scale::None, ..Settings::default() };
+        assert_shared_equals_refit(&task, &["logistic", "logistic:c=100"], &["kfold:k=5"], &settings);
+    }
+}
+
+/// Copies of a row with different targets get multipliers of ±c, far larger than what they sum to.
+#[test]
+fn svr_keeps_its_digits_when_multipliers_cancel() {
+    let (cells, unit) = ((0..60).map(|row| f64::from(row % 6)).collect(), 1e-6);
+    let numbers = (0..60).map(|row| unit * f64::from(row % 6 + row / 6 % 5 - 2)).collect();
+    let task = Task::new(vec![Feature::numeric("x", cells)], Target::Numbers(numbers));
+    let learner = build("svm:epsilon=0,gamma=5", &task, &Settings::default()).unwrap();
+    let model = learner.fit(&task, &task.every_row(), &Watch::default()).unwrap();
+    // With no tube, the best prediction for each value is the median of its targets, which is that value.
+    for (row, value) in model.predict(&task.features, &[0, 1, 2, 3, 4, 5]).unwrap().values.iter().enumerate()
+    {
+        assert!((value / unit - row as f64).abs() < 0.01, "{value:e} for {row}");
+    }
+}

@@ -7,12 +7,15 @@ use crate::points::LANES;
 /// The points that could be among the nearest few, given how far a distance can be off.
 #[derive(Clone, Debug, Default)]
 pub struct Candidates {
-    /// The radius that covers every error is the last of `smallest` times the first, plus the second.
+    count: usize,
+    /// The radius that covers every error is the `count`th least distance times the first, plus the second.
     widening: (f32, f32),
-    /// A zero, and then the least distances so far, ascending.
+    /// A zero, and then the `count` least distances so far, ascending; empty if that is too many to keep in order.
     smallest: Vec<f32>,
     pub(super) radius: f32,
     met: Vec<(f32, u32)>,
+    /// Without `smallest`, the radius is narrowed when this many points have been met.
+    due: usize,
     /// How many leaves a walk has measured.
     pub(super) leaves: usize,
 }
@@ -21,14 +24,20 @@ impl Candidates {
     /// Starts a search for `count` points. One measured at `d` may be passed by any within `d × widening.0 + widening.1`.
     pub fn reset(&mut self, count: usize, widening: (f32, f32)) {
         self.smallest.clear();
-        self.smallest.resize(count + 1, f32::MAX);
-        self.smallest[0] = 0.0;
+        if count < LANES {
+            self.smallest.resize(count + 1, f32::MAX);
+            self.smallest[0] = 0.0;
+        }
+        (self.count, self.due) = (count, count);
         self.met.clear();
         (self.widening, self.radius, self.leaves) = (widening, f32::MAX, 0);
     }
 
     /// The number of each candidate.
-    pub fn points(&self) -> impl Iterator<Item = u32> {
+    pub fn points(&mut self) -> impl Iterator<Item = u32> {
+        if self.smallest.is_empty() && self.met.len() >= self.count {
+            self.select();
+        }
         self.met.iter().filter(|(distance, _)| *distance <= self.radius).map(|&(_, point)| point)
     }
 
@@ -39,8 +48,8 @@ impl Candidates {
         if within == 0 {
             return;
         }
-        if within.count_ones() as usize > self.smallest.len() {
-            self.narrow(nth_least(simd, distances, self.smallest.len() - 1).max(0.0));
+        if within.count_ones() as usize > self.count + 1 {
+            self.narrow(nth_least(simd, distances, self.count).max(0.0));
             within = distances.simd_le(self.radius).to_bitmask();
         }
         self.take(&order[leaf * LANES..], &distances.to_array(), within);
@@ -54,7 +63,19 @@ impl Candidates {
             insert(&mut self.smallest, distances[lane]);
             lanes &= lanes - 1;
         }
-        self.narrow(self.smallest[self.smallest.len() - 1]);
+        match self.smallest.last() {
+            Some(&last) => self.narrow(last),
+            None if self.met.len() >= self.due => self.select(),
+            None => {}
+        }
+    }
+
+    fn select(&mut self) {
+        let (_, &mut (last, _), _) =
+            self.met.select_nth_unstable_by(self.count - 1, |a, b| a.0.total_cmp(&b.0));
+        self.narrow(last.max(0.0));
+        self.met.retain(|&(distance, _)| distance <= self.radius);
+        self.due = self.met.len() * 3 / 2;
     }
 
     #[inline(always)]

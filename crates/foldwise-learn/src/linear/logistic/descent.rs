@@ -12,16 +12,16 @@ const MEMORY: usize = 30;
 /// A step stands if the slope along it has not turned upward by more than this share.
 const OVERSHOOT: f64 = 0.2;
 
-/// A step is taken to shrink that square at least a tenth as much as the step before it did.
+/// A step is taken to shrink [`Descent::remaining`] at least a tenth as much as the step before it did.
 const CAUTION: f64 = 10.0;
 
 /// Rough gradients guide a search while more than this remains: before it knows its pace, and after.
 const ROUGH_UNTIL: (f64, f64) = (1e-2, 1e-6);
 
-/// Less than this is within their noise.
-const ROUGH_NOISE: f64 = 1e-9;
+/// A rough gradient is not believed when it says that less than this remains.
+const ROUGH_FLOOR: f64 = 1e-9;
 
-/// Nor do they guide more steps than this, in case their noise is what remains.
+/// The most rough gradients in a search, in case their noise is all that remains.
 const MOST_ROUGH_STEPS: usize = 60;
 
 /// An estimate of the function's curvature.
@@ -113,21 +113,26 @@ impl Descent {
 
     /// Takes the `gradient` at the point. Returns false, and moves the point back, if it overshot.
     pub fn accept(&mut self, gradient: Vec<f64>, is_rough: bool) -> bool {
-        self.rough_steps += usize::from(is_rough);
-        if self.is_rough && self.promise > 0.0 && self.promise < ROUGH_NOISE {
-            // That step may have followed noise, so it can neither be judged nor learned from.
-            self.promise = 0.0;
-        } else if let Some((base, base_gradient)) = &self.base {
+        let turns_precise = self.is_rough && !is_rough;
+        self.rough_steps =
+            if turns_precise { MOST_ROUGH_STEPS } else { self.rough_steps + usize::from(is_rough) };
+        if let Some((base, base_gradient)) = &self.base {
             let step = difference(&self.point, base);
             let (before, after) = (dot(base_gradient, &step), dot(&gradient, &step));
-            if after > -OVERSHOOT * before || after.is_nan() {
+            let overshot = after > -OVERSHOOT * before || after.is_nan();
+            if overshot && turns_precise {
+                // The step may have followed noise, and then no shorter one would do either.
+                *self = Self { rough_steps: MOST_ROUGH_STEPS, ..Self::new(base.clone(), self.share) };
+                return false;
+            }
+            if overshot {
                 self.point.clone_from(base);
                 add(&mut self.point, (before / (before - after)).clamp(0.05, 0.9), &step);
                 self.promise = 0.0;
                 return false;
             }
             self.memory.truncate(MEMORY - 1);
-            if after > before {
+            if after > before && !(self.is_rough && -before < ROUGH_FLOOR) {
                 let change = difference(&gradient, base_gradient);
                 self.memory.push_front(Lesson { step, change, curvature: after - before });
             }
@@ -174,8 +179,8 @@ impl Descent {
         add(&mut self.point, -1.0, direction);
         let promise = dot(self.gradient(), direction).abs();
         self.remaining = promise * (CAUTION * promise / self.promise).min(1.0);
-        if self.is_rough && self.remaining < ROUGH_NOISE {
-            self.remaining = ROUGH_NOISE;
+        if self.is_rough && self.remaining < ROUGH_FLOOR {
+            self.remaining = ROUGH_FLOOR;
         }
         self.promise = promise;
     }

@@ -18,7 +18,7 @@ const SLIGHT: f64 = 1e-3;
 
 /// The factored Hessian of the `whole` problem at `point`.
 pub fn hessian(loss: &Loss, whole: &Problem, point: &[f64]) -> Option<Cholesky> {
-    let rough = loss.rough(true).and_then(|rough| factored(loss, whole, &pair_sums(&rough, whole, point)));
+    let rough = loss.rough().and_then(|rough| factored(loss, whole, &pair_sums(&rough, whole, point)));
     rough.or_else(|| factored(loss, whole, &pair_sums(&loss.precise(), whole, point)))
 }
 

@@ -3,7 +3,6 @@
 //! Weights are listed output by output: one for each term, then the intercept.
 
 use foldwise_core::Row;
-use foldwise_core::table::number::any_of;
 use foldwise_numeric::matrix::{Matrix, dot};
 use foldwise_numeric::real::Mat;
 
@@ -13,8 +12,9 @@ use crate::linear::weights::Weights;
 use crate::method::{Job, Training};
 use crate::preprocess::{Encoder, Encoders};
 
-/// Single precision serves up to this size of a cell, and this `c`. Beyond, its rounding drowns the penalty.
-const MOST_FOR_ROUGH: (f64, f64) = (1000.0, 100.0);
+/// Single precision serves while no column's sum of squares times `c` is above this. Beyond, its
+/// rounding drowns the penalty, which alone fixes some of the weights.
+const MOST_FOR_ROUGH: f64 = 2e6;
 
 /// A split whose scales differ from the whole table's by more than this factor is refitted.
 const MOST_STRETCH: f64 = 4.0;
@@ -67,8 +67,8 @@ impl Loss {
         let present_before = |class: usize| counts[..class].iter().filter(|&&count| count > 0).count();
         let places: Vec<usize> = (0..=counts.len()).map(present_before).collect();
         let classes = || training.rows.iter().map(|&row| training.target.class(row));
-        let is_large = |column| any_of(columns.col_as_slice(column), |cell| cell.abs() > MOST_FOR_ROUGH.0);
-        let is_mild = c <= MOST_FOR_ROUGH.1 && !(0..columns.ncols()).any(is_large);
+        let squares = |column| dot(columns.col_as_slice(column), columns.col_as_slice(column));
+        let is_mild = (0..columns.ncols()).all(|column| squares(column) * c.max(0.01) <= MOST_FOR_ROUGH);
         let narrowed =
             || Mat::from_fn(columns.nrows(), columns.ncols(), |row, column| columns[(row, column)] as f32);
         Self {
@@ -155,9 +155,9 @@ impl Loss {
             .collect()
     }
 
-    /// The pass in single precision, if that is `allowed` and this loss has one.
-    pub fn rough(&self, allowed: bool) -> Option<Pass<'_, f32>> {
-        self.rough_columns.as_ref().filter(|_| allowed).map(|columns| Pass { loss: self, columns })
+    /// The pass in single precision, if that serves this loss.
+    pub fn rough(&self) -> Option<Pass<'_, f32>> {
+        self.rough_columns.as_ref().map(|columns| Pass { loss: self, columns })
     }
 
     pub fn precise(&self) -> Pass<'_, f64> {
@@ -165,9 +165,9 @@ impl Loss {
     }
 
     /// The [`Pass::sums`] over all the rows.
-    pub fn sums(&self, points: &Points, may_be_rough: bool) -> Matrix {
+    pub fn sums(&self, points: &Points, is_rough: bool) -> Matrix {
         let rows = 0..self.rows();
-        match self.rough(may_be_rough) {
+        match self.rough().filter(|_| is_rough) {
             Some(rough) => rough.sums(points, rows),
             None => self.precise().sums(points, rows),
         }

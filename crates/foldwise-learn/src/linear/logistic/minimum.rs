@@ -29,7 +29,8 @@ pub fn minimise(loss: &Loss, whole: &Problem, tolerance: f64, watch: &Watch) -> 
     let lifetime = (size / 16).min(20);
     for _ in 0..MOST_STEPS {
         watch.check()?;
-        let (points, is_rough) = ([(whole, &descent.point[..])], descent.allows_rough());
+        let (points, is_rough) =
+            ([(whole, &descent.point[..])], loss.rough().is_some() && descent.allows_rough());
         let gradient = loss.gradients(&points, &loss.sums(&points, is_rough)).swap_remove(0);
         if descent.accept(gradient, is_rough) {
             age += 1;
@@ -86,7 +87,9 @@ impl<'a> Start<'a> {
             let points: Vec<_> =
                 open.iter().map(|(problem, descent)| (*problem, &descent.point[..])).collect();
             let sums = (step == 0).then(|| self.first_sums(&points)).flatten();
-            let is_rough = sums.is_none() && open.iter().all(|(_, descent)| descent.allows_rough());
+            let is_rough = sums.is_none()
+                && self.loss.rough().is_some()
+                && open.iter().all(|(_, descent)| descent.allows_rough());
             let sums = sums.unwrap_or_else(|| self.loss.sums(&points, is_rough));
             let gradients = self.loss.gradients(&points, &sums).into_iter().zip(open);
             let accepted = gradients
