@@ -149,18 +149,19 @@ fn sparse_kernel_rows_and_sums_equal_the_formula() {
 #[test]
 fn the_walk_and_the_scan_find_the_nearest_points_and_those_within_the_widening() {
     on_every_path(|| {
-        for (len, size, squared) in
-            [(1, 2, true), (17, 1, false), (5000, 3, true), (300, 70, false), (300, 70, true)]
+        let shapes = [(1, 2, true), (17, 1, false), (5000, 3, true), (300, 70, false), (300, 70, true)];
+        // With a floor of zero, half of the coordinates are zero and some points tie.
+        for ((len, size, squared), floor) in
+            shapes.into_iter().flat_map(|shape| [(shape, 0.0), (shape, -1.0)])
         {
-            // Half of the coordinates are zero, so some points tie.
-            let [coordinates, queries] = [(len, 8), (5, 9)].map(|(count, seed)| {
-                noise(count * size, seed).into_iter().map(|x| x.max(0.0)).collect::<Vec<_>>()
+            let [coordinates, queries] = [(len, 8), (7, 9)].map(|(count, seed)| {
+                noise(count * size, seed).into_iter().map(|x| x.max(floor)).collect::<Vec<_>>()
             });
             let stretches: Vec<f32> = noise(size, 10).iter().map(|stretch| stretch.abs()).collect();
             let (tree, counts) = (&BoxTree::new(&coordinates, len), |point: u32| point % 3 != 1);
             let space = Space { tree, counted: &Counted::new(tree, counts), stretches: &stretches, squared };
             for (wanted, scans) in [(1, false), (5, false), (40, false), (5, squared), (40, squared)] {
-                let mut found = vec![Candidates::default(); 5];
+                let mut found = vec![Candidates::default(); 7];
                 found.iter_mut().for_each(|found| found.reset(wanted, (1.1, 0.001)));
                 match scans {
                     true => space.scan(&queries, &mut found),
