@@ -124,6 +124,16 @@ fn a_step_updates_the_gradients_and_picks_the_best_pair() {
 }
 
 #[test]
+fn precise_sums_of_rows_survive_weights_that_cancel() {
+    let row = noise(48, 15);
+    on_every_path(|| {
+        let mut sums = vec![1.0; 48];
+        kernel::add_rows_precisely(&[(&row, 1e6), (&row, 0.3), (&row, -1e6)], &mut sums);
+        assert!(sums.iter().zip(&row).all(|(sum, &value)| (sum - 1.0 - 0.3 * f64::from(value)).abs() < 1e-9));
+    });
+}
+
+#[test]
 fn sparse_kernel_rows_and_sums_equal_the_formula() {
     let mostly = |count: usize, seed| {
         noise(count * 30, seed).into_iter().map(|x| x.max(0.4) - 0.5).collect::<Vec<_>>()
