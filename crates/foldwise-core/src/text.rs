@@ -1,9 +1,10 @@
 //! Sentences for people, written in English and Chinese side by side.
 
+use std::cell::Cell;
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Serialize, Serializer};
 
 /// A language that foldwise speaks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,14 +20,12 @@ pub enum Lang {
 /// One message in every language; the choice between them is made at display time.
 ///
 /// [`text!`](crate::text!) takes both wordings, so a missing translation does not compile.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(from = "Stored")]
 pub struct Text {
     /// The English wording.
-    #[serde(rename = "$en")]
     pub en: String,
     /// The Chinese wording.
-    #[serde(rename = "$zh")]
     pub zh: String,
 }
 
@@ -74,19 +73,28 @@ impl fmt::Display for Text {
     }
 }
 
-/// `value` as JSON, with each [`Text`] in it as a plain string in `lang`.
-pub fn to_json(value: &impl Serialize, lang: Lang) -> serde_json::Result<Value> {
-    let mut json = serde_json::to_value(value)?;
-    keep_language(&mut json, if lang == Lang::En { "$en" } else { "$zh" });
-    Ok(json)
+thread_local! {
+    /// The language that [`to_json`] is writing in. serde hands no argument down to a field.
+    static WRITING_IN: Cell<Option<Lang>> = const { Cell::new(None) };
 }
 
-fn keep_language(json: &mut Value, key: &str) {
-    match json {
-        Value::Object(fields) if fields.get(key).is_some_and(Value::is_string) => *json = fields[key].take(),
-        Value::Object(fields) => fields.values_mut().for_each(|field| keep_language(field, key)),
-        Value::Array(items) => items.iter_mut().for_each(|item| keep_language(item, key)),
-        _ => {}
+/// `value` as indented JSON, with each [`Text`] in it as a plain string in `lang`.
+pub fn to_json(value: &impl Serialize, lang: Lang) -> serde_json::Result<String> {
+    WRITING_IN.set(Some(lang));
+    let json = serde_json::to_string_pretty(value);
+    WRITING_IN.set(None);
+    json
+}
+
+impl Serialize for Text {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if let Some(lang) = WRITING_IN.get() {
+            return serializer.serialize_str(self.get(lang));
+        }
+        let mut both = serializer.serialize_struct("Text", 2)?;
+        both.serialize_field("$en", &self.en)?;
+        both.serialize_field("$zh", &self.zh)?;
+        both.end()
     }
 }
 

@@ -43,7 +43,13 @@ impl Watch {
     /// Fails if the job has been asked to stop.
     #[inline]
     pub fn check(&self) -> Result<()> {
-        if self.job.stopped.load(Relaxed) { Err(Error::interrupted()) } else { Ok(()) }
+        if self.is_stopped() { Err(Error::interrupted()) } else { Ok(()) }
+    }
+
+    /// Whether the job has been asked to stop.
+    #[inline]
+    pub fn is_stopped(&self) -> bool {
+        self.job.stopped.load(Relaxed)
     }
 
     /// Asks the job to stop at its next check.

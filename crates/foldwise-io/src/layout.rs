@@ -209,8 +209,11 @@ impl<'a> Sample<'a> {
         let width = commonest(body.iter().map(Vec::len)).unwrap_or(0);
         let usually_filled = commonest(body.iter().map(|row| filled(row))).unwrap_or(0);
         let is_numeric = |position| {
-            let (numbers, words) = tally(body.iter().map(|row| cell(row, position)));
-            numbers >= words.max(1)
+            let (first, second) = body.split_at(body.len().div_ceil(2));
+            let of = |rows: &[Vec<Cow<str>>]| tally(rows.iter().map(|row| cell(row, position)));
+            let (numbers, words) = of(first);
+            let (more_numbers, more_words) = if numbers == first.len() { (0, 0) } else { of(second) };
+            numbers + more_numbers >= (words + more_words).max(1)
         };
         Self { rows, body, width, usually_filled, is_numeric: (0..width).map(is_numeric).collect() }
     }

@@ -1,25 +1,32 @@
-//! The exponential of a vector of non-positive numbers: a power of two times a Taylor polynomial.
+//! The exponential of a vector of non-positive numbers: a power of two times a polynomial.
 
 use fearless_simd::{f32x16, f64x8, prelude::*};
 
-/// Adding this leaves a number's nearest integer, plus the exponent's bias, in the low bits.
-const SHIFT_32: f32 = 12_582_912.0 + 127.0;
+/// Adding this leaves a number's nearest integer, in the low bits; in 64 bits, plus the exponent's bias.
+const SHIFT_32: f32 = 12_582_912.0;
 const SHIFT_64: f64 = 6_755_399_441_055_744.0 + 1023.0;
 
-/// e to the minus `x`. Results stop at e⁻⁴⁰, since subnormal numbers are slow to multiply.
+/// e to the minus `x`.
 #[inline(always)]
 pub fn decay<S: Simd>(x: f32x16<S>) -> f32x16<S> {
-    let x = x.min(40.0);
-    let shifted = x.mul_add(-std::f32::consts::LOG2_E, SHIFT_32);
-    let rest = (shifted - SHIFT_32).mul_add(-std::f32::consts::LN_2, -x);
-    let mut series = rest.mul_add(1.0 / 720.0, 1.0 / 120.0);
-    for term in [1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0] {
-        series = series.mul_add(rest, term);
-    }
-    series * f32x16::from_bits(shifted.to_bits() << 23)
+    halve(x * std::f32::consts::LOG2_E)
 }
 
-/// The same to a relative error of 1e-14, down to e⁻³⁰⁰.
+/// A half to the power of `x`. Results stop at 2⁻⁵⁸, since subnormal numbers are slow to multiply.
+#[inline(always)]
+pub fn halve<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    let x = x.min(58.0);
+    let shifted = f32x16::splat(x.simd, SHIFT_32) - x;
+    let rest = (shifted - SHIFT_32) + x;
+    // The minimax polynomial between −½ and ½ that is 1 at 0. Its relative error is 1e-7.
+    let mut series = rest.mul_add(-0.001_326_472_7, 0.009_671_513);
+    for term in [-0.055_507_336, 0.240_222_42, -0.693_146_97, 1.0] {
+        series = series.mul_add(rest, term);
+    }
+    f32x16::from_bits(series.to_bits() + (shifted.to_bits() << 23))
+}
+
+/// As [`decay`] to a relative error of 1e-14, down to e⁻³⁰⁰.
 #[inline(always)]
 pub fn precise_decay<S: Simd>(x: f64x8<S>) -> f64x8<S> {
     let x = x.min(300.0);

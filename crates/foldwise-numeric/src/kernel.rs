@@ -4,7 +4,6 @@ use fearless_simd::{f32x16, f64x8, prelude::*};
 
 use crate::exp::decay;
 use crate::points::{LANES, Lanes, Points, padded};
-use crate::sparse::{Origin, TILE, tile_from};
 
 /// The similarity of two points.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -133,36 +132,13 @@ vectorised! {
     }
 }
 
-vectorised! {
-    /// As [`row`] for the RBF kernel, skipping the axes on which `query` is at the `origin` of the points.
-    pub fn sparse_row<S>(simd, points: &Points, origin: &Origin, query: &[f32], row: &mut [f32]) {
-        let queries = origin.queries(query);
-        for (first, row) in (0..).step_by(TILE).zip(row[..padded(points.len())].chunks_mut(TILE * LANES)) {
-            let distances = queries.distances(simd, 0, tile_from(points, first), origin.lengths(simd, first));
-            for (row, distances) in row.chunks_exact_mut(LANES).zip(distances) {
-                decay(distances).store_slice(row);
-            }
-        }
-    }
-}
-
-vectorised! {
-    /// As [`add_weighted`] for the RBF kernel, skipping the axes on which a query is at the `origin` of the points.
-    pub fn add_sparse<S>(simd, points: &Points, origin: &Origin, queries: &[f32], weights: &[f64], sums: &mut [f64]) {
-        let queries = origin.queries(queries);
-        for (first, sums) in (0..).step_by(TILE).zip(sums[..padded(points.len())].chunks_mut(TILE * LANES)) {
-            let (tile, lengths) = (tile_from(points, first), origin.lengths(simd, first));
-            for (query, &weight) in weights.iter().enumerate() {
-                for (sums, distances) in sums.chunks_exact_mut(LANES).zip(queries.distances(simd, query, tile, lengths)) {
-                    add_scaled(simd, [decay(distances)], [weight], sums);
-                }
-            }
-        }
-    }
-}
-
 #[inline(always)]
-fn add_scaled<S: Simd, const N: usize>(simd: S, values: [f32x16<S>; N], weights: [f64; N], sums: &mut [f64]) {
+pub(crate) fn add_scaled<S: Simd, const N: usize>(
+    simd: S,
+    values: [f32x16<S>; N],
+    weights: [f64; N],
+    sums: &mut [f64],
+) {
     let (mut low, mut high) = (f64x8::from_slice(simd, &sums[..8]), f64x8::from_slice(simd, &sums[8..]));
     for place in 0..N {
         let (low_value, high_value) = values[place].widen();
@@ -193,10 +169,26 @@ vectorised! {
 
 vectorised! {
     /// As [`add_rows`] in double precision, for weights that may be large and cancel.
-    pub fn add_rows_precisely<S>(simd, rows: &[(&[f32], f64)], sums: &mut [f64]) {
-        for &(row, weight) in rows {
-            for (values, sums) in row.chunks_exact(LANES).zip(sums.chunks_exact_mut(LANES)) {
-                add_scaled(simd, [f32x16::from_slice(simd, values)], [weight], sums);
+    ///
+    /// `table` holds rows of the padded length of `sums`, and `picks` names some by place, each with its weight.
+    pub fn add_rows_precisely<S>(simd, table: &[f32], picks: &[(usize, f64)], sums: &mut [f64]) {
+        const WIDTH: usize = 2 * LANES;
+        let (table, sums) = (table.as_chunks::<WIDTH>().0, sums.as_chunks_mut::<WIDTH>().0);
+        let stride = sums.len();
+        // A few rows at a time, so that the processor can foresee the loads along each.
+        for picks in picks.chunks(8) {
+            for (stretch, sums) in sums.iter_mut().enumerate() {
+                let mut parts = [f64x8::splat(simd, 0.0); 4];
+                for &(row, weight) in picks {
+                    for (half, values) in table[row * stride + stretch].chunks_exact(LANES).enumerate() {
+                        let (low, high) = f32x16::from_slice(simd, values).widen();
+                        parts[2 * half] = low.mul_add(weight, parts[2 * half]);
+                        parts[2 * half + 1] = high.mul_add(weight, parts[2 * half + 1]);
+                    }
+                }
+                for (sums, part) in sums.chunks_exact_mut(8).zip(parts) {
+                    (f64x8::from_slice(simd, sums) + part).store_slice(sums);
+                }
             }
         }
     }

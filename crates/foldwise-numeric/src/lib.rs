@@ -27,6 +27,7 @@ pub mod pair_selection;
 pub mod partition;
 pub mod points;
 pub mod poisson;
+pub mod rbf;
 pub mod real;
 pub mod softmax;
 pub mod sparse;

@@ -84,7 +84,7 @@ impl Points {
 
     /// The coordinates of one point.
     #[inline]
-    pub fn get(&self, point: usize) -> impl Iterator<Item = f32> {
+    pub fn get(&self, point: usize) -> impl ExactSizeIterator<Item = f32> {
         self.block(point / LANES).iter().map(move |lanes| lanes.0[point % LANES])
     }
 
@@ -100,6 +100,22 @@ impl Points {
                 .for_each(|(own, lanes)| own.0[to] = lanes.0[from]);
         }
         subset
+    }
+
+    /// These points, and then the `later` ones.
+    pub fn joined(&self, later: &Self) -> Self {
+        let mut all = Self::zeros(self.len + later.len, self.dimensions);
+        let used = |points: &Self| points.len.div_ceil(LANES) * self.dimensions;
+        all.lanes[..used(self)].copy_from_slice(&self.lanes[..used(self)]);
+        let (first, offset) = (self.len / LANES * self.dimensions, self.len % LANES);
+        for (place, lanes) in (first..).zip(&later.lanes[..used(later)]) {
+            let (head, tail) = lanes.0.split_at(LANES - offset);
+            all.lanes[place].0[offset..].copy_from_slice(head);
+            if let Some(next) = all.lanes.get_mut(place + self.dimensions) {
+                next.0[..offset].copy_from_slice(tail);
+            }
+        }
+        all
     }
 
     /// Becomes the first `len` points of `from`, moved. `marks` holds 1 where a cell is marked.

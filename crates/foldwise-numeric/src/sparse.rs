@@ -1,4 +1,4 @@
-//! Squared distances as ‖p‖² − 2 p·q + ‖q‖², from an origin that many points share coordinates with.
+//! Squared distances as ‖p‖² − 2 p·q + ‖q‖², best from an origin that many points share coordinates with.
 //!
 //! That is one multiplication per coordinate, and none where the query is at the origin. Its error is
 //! relative to the lengths of the two points, and not to their distance.
@@ -9,12 +9,6 @@ use crate::points::{LANES, Lanes, Points};
 
 /// The blocks of points that are measured together.
 pub(crate) const TILE: usize = 4;
-
-/// An origin pays when a query skips at least this many axes, and this share of them.
-const LEAST_SKIPPED: (f64, f64) = (12.0, 0.4);
-
-/// Fewer points than this do not repay the search for one.
-const FEWEST_POINTS: usize = 128;
 
 /// A value that many of `count` numbers share, with about their share. `number` gives each by its place.
 pub fn usual_value(count: usize, number: impl Fn(usize) -> f64) -> Option<(f64, f64)> {
@@ -80,70 +74,4 @@ impl Queries {
 pub(crate) fn tile_from(points: &Points, first: usize) -> [&[Lanes]; TILE] {
     let last = (points.len() - 1) / LANES;
     std::array::from_fn(|block| points.block((first + block).min(last)))
-}
-
-/// The usual value on each axis of some points, and their squared distances from that origin.
-#[derive(Clone, Debug)]
-pub struct Origin {
-    coordinates: Vec<f32>,
-    /// For whole tiles.
-    lengths: Vec<Lanes>,
-}
-
-impl Origin {
-    /// The origin of `points`, if skipping its values pays and no squared length exceeds `longest`.
-    pub fn find(points: &Points, longest: f32) -> Option<Self> {
-        let axes = points.dimensions();
-        if points.len() < FEWEST_POINTS || (axes as f64) < LEAST_SKIPPED.0 {
-            return None;
-        }
-        let usual = |axis: usize| {
-            let coordinate = |point: usize| points.block(point / LANES)[axis].0[point % LANES].into();
-            usual_value(points.len(), coordinate).map_or((0.0, 0.0), |(value, share)| (value as f32, share))
-        };
-        let (coordinates, shares): (Vec<f32>, Vec<f64>) = (0..axes).map(usual).unzip();
-        if shares.iter().sum::<f64>() < LEAST_SKIPPED.0.max(LEAST_SKIPPED.1 * axes as f64) {
-            return None;
-        }
-        let room = longest - coordinates.iter().map(|x| x * x).sum::<f32>();
-        let origin = Self::at(coordinates, points);
-        origin.lengths.iter().all(|lanes| lanes.0.iter().all(|&length| length <= room)).then_some(origin)
-    }
-
-    /// The same origin for other `points`.
-    pub fn of(&self, points: &Points) -> Self {
-        Self::at(self.coordinates.clone(), points)
-    }
-
-    fn at(coordinates: Vec<f32>, points: &Points) -> Self {
-        let blocks = points.len().div_ceil(LANES);
-        let mut lengths = vec![Lanes::default(); blocks.next_multiple_of(TILE)];
-        for (block, sums) in lengths[..blocks].iter_mut().enumerate() {
-            for (lanes, origin) in points.block(block).iter().zip(&coordinates) {
-                sums.0.iter_mut().zip(lanes.0).for_each(|(sum, x)| *sum += (x - origin) * (x - origin));
-            }
-        }
-        Self { coordinates, lengths }
-    }
-
-    /// `queries`, which are laid end to end, by where they differ from this origin.
-    #[inline(always)]
-    pub(crate) fn queries(&self, queries: &[f32]) -> Queries {
-        let mut sparse = Queries::default();
-        for query in queries.chunks_exact(self.coordinates.len()) {
-            // (p − q)² − (p − o)² = 2 (o − q) p + (q − o) (q + o)
-            sparse.push(query.iter().zip(&self.coordinates).map(|(q, o)| (2.0 * (o - q), (q - o) * (q + o))));
-        }
-        sparse
-    }
-
-    /// The squared lengths of the tile from block `first` on.
-    #[inline(always)]
-    pub(crate) fn lengths<S: Simd>(&self, simd: S, first: usize) -> [f32x16<S>; TILE] {
-        let mut lengths = [f32x16::splat(simd, 0.0); TILE];
-        for (length, lanes) in lengths.iter_mut().zip(&self.lengths[first..first + TILE]) {
-            *length = lanes.load(simd);
-        }
-        lengths
-    }
 }

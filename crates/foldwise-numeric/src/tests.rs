@@ -10,8 +10,8 @@ use crate::pair_selection::{Gradients, Step, advance, best_partner};
 use crate::partition::{self, Edges};
 use crate::points::{Motion, Points, padded};
 use crate::poisson;
+use crate::rbf::{self, Lengths, Sources};
 use crate::softmax::{rough_softmax, softmax};
-use crate::sparse::Origin;
 
 thread_local! {
     pub static PORTABLE: Cell<bool> = const { Cell::new(false) };
@@ -125,35 +125,49 @@ fn a_step_updates_the_gradients_and_picks_the_best_pair() {
 
 #[test]
 fn precise_sums_of_rows_survive_weights_that_cancel() {
-    let row = noise(48, 15);
+    let row = noise(64, 15);
     on_every_path(|| {
-        let mut sums = vec![1.0; 48];
-        kernel::add_rows_precisely(&[(&row, 1e6), (&row, 0.3), (&row, -1e6)], &mut sums);
+        let mut sums = vec![1.0; 64];
+        kernel::add_rows_precisely(
+            &[vec![9.0; 64], row.clone()].concat(),
+            &[(1, 1e6), (1, 0.3), (1, -1e6)],
+            &mut sums,
+        );
         assert!(sums.iter().zip(&row).all(|(sum, &value)| (sum - 1.0 - 0.3 * f64::from(value)).abs() < 1e-9));
     });
 }
 
 #[test]
-fn sparse_kernel_rows_and_sums_equal_the_formula() {
-    let mostly = |count: usize, seed| {
-        noise(count * 30, seed).into_iter().map(|x| x.max(0.4) - 0.5).collect::<Vec<_>>()
+fn kernel_rows_and_sums_from_products_equal_the_formula() {
+    let mostly_zero = |count: usize, seed| {
+        noise(count * 30, seed).into_iter().map(|x| x.max(0.4) - 0.4).collect::<Vec<_>>()
     };
-    let (coordinates, queries) = (mostly(139, 1), mostly(9, 2));
-    let (points, weights) = (points(&coordinates, 30), [0.5, -1.0, 2.0, 0.1, -0.3, 1.0, 1.0, -2.0, 0.7]);
-    let origin = Origin::find(&points, 10.0).unwrap();
-    assert!(
-        Origin::find(&points, 0.5).is_none()
-            && Origin::find(&self::points(&noise(4170, 3), 30), 99.0).is_none()
-    );
+    let (coordinates, queries) = (mostly_zero(139, 1), mostly_zero(41, 2));
+    let (points, weights, mut sources) = (points(&coordinates, 30), noise(41, 3), Sources::default());
+    queries.chunks(30).for_each(|query| sources.push(query.iter().copied()));
+    let (lengths, wide_weights): (_, Vec<f64>) =
+        (Lengths::of(&points), weights.iter().map(|&x| x.into()).collect());
+    assert!(lengths.are_within(10.0) && !lengths.are_within(0.5));
     on_every_path(|| {
-        let (mut row, mut sums) = (vec![0.0; padded(139)], vec![0.0; padded(139)]);
-        kernel::sparse_row(&points, &origin, &queries[..30], &mut row);
-        kernel::add_sparse(&points, &origin, &queries, &weights, &mut sums);
+        let (mut rows, mut sums) = (vec![0.0; 41 * padded(139)], vec![0.0; padded(139)]);
+        rbf::rows(&points, &lengths, &sources, &mut rows);
+        rbf::add_weighted(&points, &lengths, &sources, &weights, &mut sums);
         for (point, at) in coordinates.chunks(30).enumerate() {
-            assert!((f64::from(row[point]) - plain(Kernel::Rbf, at, &queries[..30])).abs() < 1e-6);
-            assert!((sums[point] - weighted_sum(Kernel::Rbf, at, &queries, &weights)).abs() < 3e-6);
+            for (row, query) in rows.chunks(padded(139)).zip(queries.chunks(30)) {
+                assert!((f64::from(row[point]) - plain(Kernel::Rbf, at, query)).abs() < 1e-6);
+            }
+            assert!((sums[point] - weighted_sum(Kernel::Rbf, at, &queries, &wide_weights)).abs() < 5e-6);
         }
     });
+}
+
+#[test]
+fn joined_points_keep_their_order() {
+    let coordinates = noise(70 * 3, 16);
+    for cut in [0, 5, 16, 47, 64, 70] {
+        let joined = points(&coordinates[..3 * cut], 3).joined(&points(&coordinates[3 * cut..], 3));
+        assert_eq!((0..joined.len()).flat_map(|point| joined.get(point)).collect::<Vec<_>>(), coordinates);
+    }
 }
 
 #[test]

@@ -7,7 +7,6 @@ use serde::Serialize;
 /// `document` as indented JSON, with each of its sentences in `lang`.
 pub fn json(document: &impl Serialize, lang: Lang) -> Result<String> {
     to_json(document, lang)
-        .and_then(|value| serde_json::to_string_pretty(&value))
         .map(|json| json + "\n")
         .map_err(|cause| data_error!("cannot write JSON: {cause}", "无法写出 JSON：{cause}"))
 }

@@ -73,7 +73,7 @@ pub(super) fn suspect(task: &Task) -> Option<Suspect> {
         evidence,
         closing: text!("With copies of a row kept together", "让重复行始终位于划分的同一侧后"),
         advice,
-        remedy: if is_large { Remedy::Group(keep_together(task, &pairs)) } else { Remedy::Needless },
+        remedy: if is_large { Remedy::Join(keep_together(task, &pairs)) } else { Remedy::Needless },
     })
 }
 
@@ -87,8 +87,8 @@ fn copies(task: &Task, hashes: Vec<u64>) -> Vec<(usize, usize)> {
     pairs.filter(|&(original, copy)| group_of(task, original) != group_of(task, copy)).collect()
 }
 
-/// The task's groups, or its rows, joined wherever `pairs` link them.
-fn keep_together(task: &Task, pairs: &[(usize, usize)]) -> Groups {
+/// A number for each row that it shares with its group, and with every group that `pairs` link to that.
+fn keep_together(task: &Task, pairs: &[(usize, usize)]) -> Vec<u32> {
     let mut parent: Vec<usize> =
         (0..task.groups.as_ref().map_or(task.rows(), |groups| groups.names.len())).collect();
     let root = |parent: &mut [usize], row: usize| {
@@ -103,14 +103,13 @@ fn keep_together(task: &Task, pairs: &[(usize, usize)]) -> Groups {
         let (first, second) = (root(&mut parent, original), root(&mut parent, copy));
         parent[second] = first;
     }
-    let roots: Vec<i64> = (0..task.rows()).map(|row| root(&mut parent, row) as i64).collect();
-    numbered_groups("", &roots)
+    (0..task.rows()).map(|row| root(&mut parent, row) as u32).collect()
 }
 
 /// Groups of the rows that share a key, numbered in the order of the keys. `name` is empty when no
 /// column holds them.
-pub(super) fn numbered_groups(name: &str, keys: &[i64]) -> Groups {
-    let mut order: Vec<(i64, usize)> = keys.iter().copied().zip(0..).collect();
+pub(super) fn numbered_groups<K: Ord + Copy>(name: &str, keys: &[K]) -> Groups {
+    let mut order: Vec<(K, usize)> = keys.iter().copied().zip(0..).collect();
     order.sort_by_key(|&(key, _)| key);
     let (mut codes, mut names) = (vec![0; keys.len()], Vec::new());
     for members in order.chunk_by(|a, b| a.0 == b.0) {

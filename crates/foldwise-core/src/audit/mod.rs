@@ -18,7 +18,7 @@ pub use recommend::{folds_for, recommend};
 
 use crate::metric::{class_counts, very_uneven};
 use crate::table::listing;
-use crate::task::{DataSummary, DateOrder, Groups, Times, count_codes, evenly_spaced, pick};
+use crate::task::{DataSummary, DateOrder, Groups, Times, evenly_spaced};
 use crate::wording::{paragraph, percent_of};
 use crate::{Finding, FindingCode, Plan, Row, Split, Table, Task, Text, text};
 
@@ -58,6 +58,8 @@ enum Remedy {
     Needless,
     DropColumns,
     Group(Groups),
+    /// Rows with the same number are kept together.
+    Join(Vec<u32>),
     /// The times of these rows; the other rows have none.
     Follow(Times, Vec<Row>),
 }
@@ -90,9 +92,10 @@ impl Suspect {
         let crosses = |Split { train, test, .. }| match &self.remedy {
             Remedy::DropColumns => true,
             Remedy::Needless => !train.is_empty(),
-            Remedy::Group(Groups { codes, names, .. }) => {
-                let trained = count_codes(&pick(codes, &train), names.len());
-                test.iter().any(|&row| trained[codes[row as usize] as usize] > 0)
+            Remedy::Group(Groups { codes, .. }) | Remedy::Join(codes) => {
+                let mut is_trained = vec![false; codes.iter().max().map_or(0, |&last| last as usize + 1)];
+                train.iter().for_each(|&row| is_trained[codes[row as usize] as usize] = true);
+                test.iter().any(|&row| is_trained[codes[row as usize] as usize])
             }
             Remedy::Follow(times, rows) => {
                 let time = |row: &Row| rows.binary_search(row).ok().map(|place| times.values[place]);
@@ -110,6 +113,9 @@ impl Suspect {
             Remedy::Needless => return None,
             Remedy::DropColumns => task.clone(),
             Remedy::Group(groups) => Task { groups: Some(groups.clone()), ..task.clone() },
+            Remedy::Join(keys) => {
+                Task { groups: Some(duplicates::numbered_groups("", keys)), ..task.clone() }
+            }
             Remedy::Follow(times, rows) if rows.len() == task.rows() => {
                 Task { times: Some(times.clone()), ..task.clone() }
             }

@@ -114,10 +114,13 @@ impl Holdout {
             }
             (None, Strata::Classes(strata) | Strata::Bins(strata)) => {
                 let allocation = allocate(&strata.counts, wanted, twister);
-                sides_of(
-                    rows,
-                    shuffle::stratified(members.get_or_init(|| strata.buckets()), &allocation, twister),
-                )
+                let sides =
+                    shuffle::stratified(members.get_or_init(|| strata.buckets()), &allocation, twister);
+                // The order within a side is not kept, but the next repeat must get scikit-learn's draws.
+                for side in sides.iter().filter(|_| repeat + 1 < self.repeats) {
+                    twister.shuffle(&mut vec![(); side.len()]);
+                }
+                sides_of(rows, sides)
             }
         };
         (0..self.repeats).map(draw).collect()

@@ -185,7 +185,9 @@ fn shuffled(rows: usize, [train, test]: [usize; 2], twister: &mut Twister) -> In
 fn stratified(classes: &Coded, sizes: [usize; 2], twister: &mut Twister) -> Result<Indices> {
     checks::stratifiable(classes, sizes)?;
     let allocation = shuffle::allocate(&classes.counts, sizes, twister);
-    let [train, test] = shuffle::stratified(&classes.buckets(), &allocation, twister);
+    let [mut train, mut test] = shuffle::stratified(&classes.buckets(), &allocation, twister);
+    twister.shuffle(&mut train);
+    twister.shuffle(&mut test);
     Ok(Indices::listed(train, test))
 }
 

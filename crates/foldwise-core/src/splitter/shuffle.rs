@@ -28,7 +28,7 @@ pub(crate) fn allocate<const SIDES: usize>(
     })
 }
 
-/// Shuffles each class, deals it to the sides by `allocation`, and shuffles each side.
+/// Shuffles each class, and deals it to the sides by `allocation`. scikit-learn then shuffles each side.
 pub(crate) fn stratified<const SIDES: usize>(
     classes: &Buckets,
     allocation: &[Vec<usize>; SIDES],
@@ -43,7 +43,6 @@ pub(crate) fn stratified<const SIDES: usize>(
             side.extend(rows.by_ref().take(counts[class]));
         }
     }
-    sides.iter_mut().for_each(|side| twister.shuffle(side));
     sides
 }
 

@@ -1,5 +1,8 @@
 //! One column's cells as written, packed end to end until the column is typed.
 
+/// A cell this long is far past the limit that typing enforces, so cutting it there loses nothing usable.
+const LONGEST: usize = 1 << 30;
+
 /// The text of each cell of a column.
 #[derive(Clone, Debug, Default)]
 pub struct Cells {
@@ -9,11 +12,11 @@ pub struct Cells {
 
 impl Cells {
     /// Adds a cell, without the space around it.
+    #[inline]
     pub fn push(&mut self, cell: &str) {
-        let cell = cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}'));
-        // A cell this long is far past the limit that typing enforces, so nothing usable is cut.
-        let cell =
-            &cell[..(0..=cell.len().min(1 << 30)).rfind(|&end| cell.is_char_boundary(end)).unwrap_or(0)];
+        let is_bare = cell.len() < LONGEST
+            && [cell.bytes().next(), cell.bytes().next_back()].iter().flatten().all(u8::is_ascii_graphic);
+        let cell = if is_bare { cell } else { trimmed(cell) };
         self.text.push_str(cell);
         self.lengths.push(cell.len() as u32);
     }
@@ -33,6 +36,11 @@ impl Cells {
             cell
         })
     }
+}
+
+fn trimmed(cell: &str) -> &str {
+    let cell = cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}'));
+    &cell[..(0..=cell.len().min(LONGEST)).rfind(|&end| cell.is_char_boundary(end)).unwrap_or(0)]
 }
 
 impl<S: AsRef<str>> FromIterator<S> for Cells {

@@ -64,9 +64,10 @@ impl Column {
     /// A column that stays text even where it looks like numbers. An empty cell is missing.
     pub fn categories(name: impl Into<String>, cells: impl IntoIterator<Item: AsRef<str>>) -> Self {
         let mut levels = IndexSet::<String, RandomState>::default();
-        let mut code_of = |cell: &str| match cell.trim() {
-            "" => EMPTY,
-            cell => levels.get_index_of(cell).unwrap_or_else(|| levels.insert_full(cell.to_owned()).0) as u32,
+        let mut code_of = |cell: &str| match levels.get_index_of(cell) {
+            Some(code) => code as u32,
+            None if cell.trim().is_empty() => EMPTY,
+            None => levels.insert_full(cell.trim().to_owned()).0 as u32,
         };
         let codes = cells.into_iter().map(|cell| code_of(cell.as_ref())).collect();
         let values = Values::Text { codes, levels: levels.into_iter().collect() };

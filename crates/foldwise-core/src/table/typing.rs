@@ -109,6 +109,14 @@ pub(super) fn type_column(name: String, cells: &Cells, decimal: Decimal) -> Resu
         );
         return Err(cell_error(row, &name, fault));
     }
+    // Most columns of words are settled by their few distinct values.
+    let opens_with_word =
+        cells.iter().next().is_some_and(|cell| !is_number(cell) && !is_missing_number(cell));
+    let words =
+        (opens_with_word && without_unit(cells).is_none()).then(|| Column::categories(&name, cells.iter()));
+    if let Some(words) = words.filter(|words| !words.as_text().1.iter().any(|level| is_number(level))) {
+        return Ok(words);
+    }
     if let Some(draft) = Draft::read(cells, decimal).filter(|draft| draft.holds_numbers(cells)) {
         return draft.finish(name, cells, decimal);
     }

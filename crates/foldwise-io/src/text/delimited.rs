@@ -5,13 +5,14 @@
 
 use std::borrow::Cow;
 
-use foldwise_core::table::number::{EXACT_WHOLE, Mark, NONE, is_missing_number};
+use foldwise_core::table::number::Mark;
 use foldwise_core::table::{Cells, Column, Decimal, cell_error, excerpt, limits};
 use foldwise_core::{Error, Result, data_error, text};
 use rayon::prelude::*;
 
 use super::file::{Body, SHARE, TextFile, open_quote};
 use super::separator::{detect_syntax, separator_named};
+use super::store::{Filling, Store, plain_number};
 use super::syntax::{Fields, Separator, Syntax};
 use crate::ReadOptions;
 use crate::layout::{Layout, SAMPLE_ROWS};
@@ -22,16 +23,6 @@ pub struct Delimited {
     decimal: Decimal,
     /// For each column, whether its first cells were plain numbers.
     is_plain: Vec<bool>,
-}
-
-/// A column's cells so far.
-#[derive(Clone)]
-enum Store {
-    Unwanted,
-    Numbers(Vec<f64>),
-    /// The column was taken for plain numbers, and is not.
-    Failed,
-    Text(Cells),
 }
 
 impl Delimited {
@@ -158,21 +149,15 @@ impl Delimited {
         Ok(stores)
     }
 
-    fn parse(&self, mut stores: Vec<Store>, first_row: usize, records: &[&str]) -> Result<Vec<Store>> {
-        for store in &mut stores {
-            if let Store::Numbers(numbers) = store {
-                numbers.reserve(records.len());
-            }
-        }
-        let has_gaps = stores.len() > self.layout.positions.len();
-        let unwanted = stores.iter().take_while(|store| matches!(store, Store::Unwanted)).count();
+    fn parse(&self, stores: Vec<Store>, first_row: usize, records: &[&str]) -> Result<Vec<Store>> {
+        let width = stores.len();
+        let (has_gaps, mut filling) =
+            (width > self.layout.positions.len(), Filling::new(stores, records.len()));
         for (row, record) in (first_row..).zip(records) {
             let mut fields = self.body.syntax.fields(record);
-            let is_full = (unwanted == 0 || fields.pass(unwanted))
-                && stores[unwanted..].iter_mut().all(|store| store.take(&mut fields));
-            let has_extra = |fields: Fields| {
-                fields.skip(self.layout.width - stores.len()).any(|field| !field.trim().is_empty())
-            };
+            let is_full = filling.take_row(&mut fields);
+            let has_extra =
+                |fields: Fields| fields.skip(self.layout.width - width).any(|field| !field.trim().is_empty());
             if !is_full || (!fields.rest().is_empty() && has_extra(fields)) {
                 return Err(self.ragged(row, record));
             }
@@ -181,7 +166,7 @@ impl Delimited {
                 self.layout.check_gaps(row, |position| cells[position].to_string())?;
             }
         }
-        Ok(stores)
+        Ok(filling.finish())
     }
 
     fn ragged(&self, row: usize, record: &str) -> Error {
@@ -206,44 +191,6 @@ impl Delimited {
             }
         }
     }
-}
-
-impl Store {
-    /// Takes the next field, if there is one.
-    #[inline]
-    fn take(&mut self, fields: &mut Fields) -> bool {
-        let number = match self {
-            Self::Numbers(_) => match fields.next_number() {
-                Some(number) => Some(number).filter(|number| number.abs() < EXACT_WHOLE),
-                None => match fields.next() {
-                    Some(field) => plain_number(field.trim()),
-                    None => return false,
-                },
-            },
-            Self::Text(cells) => return fields.next().map(|field| cells.push(&field)).is_some(),
-            Self::Unwanted | Self::Failed => return fields.next().is_some(),
-        };
-        match (&mut *self, number) {
-            (Self::Numbers(numbers), Some(number)) => numbers.push(number),
-            _ => *self = Self::Failed,
-        }
-        true
-    }
-
-    fn append(&mut self, later: &Self) {
-        match (&mut *self, later) {
-            (Self::Numbers(numbers), Self::Numbers(later)) => numbers.extend_from_slice(later),
-            (Self::Text(cells), Self::Text(later)) => cells.append(later),
-            (_, Self::Failed) => *self = Self::Failed,
-            _ => {}
-        }
-    }
-}
-
-/// The number in a cell that needs no typing, or NaN for a marker of a missing one.
-fn plain_number(cell: &str) -> Option<f64> {
-    let number = fast_float2::parse(cell).ok().filter(|number: &f64| number.abs() < EXACT_WHOLE);
-    number.or_else(|| (cell != NONE && is_missing_number(cell)).then_some(f64::NAN))
 }
 
 /// The separator that Excel's `sep=` line declares, and the length of that line and of an opening comment.

@@ -28,7 +28,8 @@ pub fn separator_named(name: &str) -> Result<Separator> {
 pub fn detect_syntax(head: &str, given: Option<Separator>) -> Syntax {
     let present =
         CHARACTERS.into_iter().filter(|character| head.contains(*character)).map(Separator::Character);
-    let spaces = [Separator::Spaces, Separator::Gaps].into_iter().filter(|_| head.contains([' ', '\t']));
+    let has_space = memchr::memchr2(b' ', b'\t', head.as_bytes()).is_some();
+    let spaces = [Separator::Spaces, Separator::Gaps].into_iter().filter(|_| has_space);
     let separators: Vec<Separator> =
         given.map_or_else(|| present.chain(spaces).collect(), |given| vec![given]);
     let is_alone = separators.len() == 1;

@@ -4,6 +4,8 @@
 
 use std::borrow::Cow;
 
+use super::decimals::short_decimals;
+
 /// What parts the fields of a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Separator {
@@ -187,12 +189,26 @@ impl<'a> Fields<'a> {
         self.syntax.find_quote(&bytes[..last]).is_none().then_some(last + 1)
     }
 
+    /// Fills `numbers` from the next fields for as long as those are short decimals, and says how many were.
+    #[inline]
+    pub fn next_decimals(&mut self, numbers: &mut [f64]) -> usize {
+        let separator = match self.syntax.separator {
+            Separator::Character(separator @ '\0'..='\x7f') => separator as u8,
+            Separator::Spaces => b' ',
+            _ => return 0,
+        };
+        let Some(rest) = self.rest else { return 0 };
+        let (count, length) = short_decimals(rest.as_bytes(), separator, numbers);
+        self.rest =
+            rest.get(length..).map(|rest| if separator == b' ' { rest.trim_ascii_start() } else { rest });
+        count
+    }
+
     /// Takes the next field if it is a plain number, in one pass over its bytes.
     #[inline]
     pub fn next_number(&mut self) -> Option<f64> {
         let rest = self.rest?;
-        let (number, length) =
-            short_decimal(rest.as_bytes()).or_else(|| fast_float2::parse_partial(rest).ok())?;
+        let (number, length) = fast_float2::parse_partial(rest).ok()?;
         self.rest = match rest.as_bytes().get(length) {
             None => None,
             Some(&next) if self.syntax.separator == Separator::Character(next.into()) => {
@@ -241,34 +257,6 @@ impl<'a> Iterator for Fields<'a> {
         }
         Some(Cow::Borrowed(&rest[..self.cut(rest, 0)]))
     }
-}
-
-/// The number that `bytes` start with and its length, if it has at most 15 digits and no exponent.
-///
-/// The digits and the power of ten are then exact floats, so one division rounds as a full parser does
-/// (Clinger, 1990). Most cells are such, and this takes them without a branch on the sign.
-#[inline]
-fn short_decimal(bytes: &[u8]) -> Option<(f64, usize)> {
-    const POWERS: [f64; 16] =
-        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
-    let sign = usize::from(*bytes.first()? == b'-');
-    let mut digits = 0_u64;
-    let mut take_digits = |mut position: usize| {
-        while let Some(digit) =
-            bytes.get(position).map(|byte| byte.wrapping_sub(b'0')).filter(|digit| *digit < 10)
-        {
-            digits = digits.wrapping_mul(10).wrapping_add(digit.into());
-            position += 1;
-        }
-        position
-    };
-    let point = take_digits(sign);
-    let end = if bytes.get(point) == Some(&b'.') { take_digits(point + 1) } else { point };
-    let places = (end - point).saturating_sub(1);
-    let is_short =
-        (1..POWERS.len()).contains(&(point - sign + places)) && !matches!(bytes.get(end), Some(b'e' | b'E'));
-    let size = || if end == point { digits as i64 as f64 } else { digits as i64 as f64 / POWERS[places] };
-    is_short.then(|| (f64::from_bits(size().to_bits() | (sign as u64) << 63), end))
 }
 
 fn unescape<'a>(field: &'a str, quote: &str) -> Cow<'a, str> {

@@ -2,8 +2,13 @@
 
 use std::cell::RefCell;
 
+use foldwise_numeric::kernel::add_rows_precisely;
+
 /// The most numbers that one cache holds: 32 MB.
 pub const BUDGET: usize = 8 << 20;
+
+/// Up to this many numbers stay in the processor's own cache, where keeping a row costs nothing.
+const CHEAP: usize = 1 << 16;
 
 const ABSENT: u32 = u32::MAX;
 
@@ -20,6 +25,8 @@ pub struct RowCache {
     slot_of: Vec<u32>,
     owners: Vec<u32>,
     next: usize,
+    /// Slots whose rows were given up, which are filled first.
+    released: Vec<u32>,
 }
 
 impl RowCache {
@@ -27,7 +34,15 @@ impl RowCache {
     pub fn new(length: usize) -> Self {
         let numbers = SPARE.with_borrow_mut(Vec::pop).unwrap_or_default();
         let capacity = (BUDGET / length.max(1)).max(2);
-        Self { numbers, length, capacity, slot_of: Vec::new(), owners: Vec::new(), next: 0 }
+        Self {
+            numbers,
+            length,
+            capacity,
+            slot_of: Vec::new(),
+            owners: Vec::new(),
+            next: 0,
+            released: Vec::new(),
+        }
     }
 
     /// The slot of `point`'s row, which `compute` fills if it is absent. Slot `keep` stays as it is.
@@ -37,12 +52,8 @@ impl RowCache {
         if self.slot_of[point] != ABSENT {
             return self.slot_of[point] as usize;
         }
-        let slot = if keep == Some(self.next) { (self.next + 1) % self.capacity } else { self.next };
-        self.next = (slot + 1) % self.capacity;
-        match self.owners.get_mut(slot) {
-            Some(owner) => self.slot_of[std::mem::replace(owner, point as u32) as usize] = ABSENT,
-            None => self.owners.push(point as u32),
-        }
+        let slot = self.released.pop().map_or_else(|| self.vacate(keep), |slot| slot as usize);
+        self.owners[slot] = point as u32;
         self.slot_of[point] = slot as u32;
         let end = (slot + 1) * self.length;
         if self.numbers.len() < end {
@@ -50,6 +61,37 @@ impl RowCache {
         }
         compute(&mut self.numbers[end - self.length..end]);
         slot
+    }
+
+    /// Empties the slot whose turn it is, when none is released.
+    fn vacate(&mut self, keep: Option<usize>) -> usize {
+        let slot = if keep == Some(self.next) { (self.next + 1) % self.capacity } else { self.next };
+        self.next = (slot + 1) % self.capacity;
+        match self.owners.get(slot) {
+            Some(&owner) => self.slot_of[owner as usize] = ABSENT,
+            None => self.owners.push(ABSENT),
+        }
+        slot
+    }
+
+    /// Gives up the row of `point`, which was just used and is unlikely to be needed again.
+    pub fn release(&mut self, point: usize) {
+        if self.owners.len() * self.length > CHEAP {
+            self.released.push(std::mem::replace(&mut self.slot_of[point], ABSENT));
+        }
+    }
+
+    /// Updates the `gradients` for those `changes` of multipliers whose rows are here, and returns the others.
+    pub fn apply(&self, changes: &[(usize, f64)], gradients: &mut [f64]) -> Vec<(usize, f64)> {
+        let (mut picks, mut others) = (Vec::new(), Vec::new());
+        for &(point, change) in changes {
+            match self.slot_of.get(point) {
+                None | Some(&ABSENT) => others.push((point, change)),
+                Some(&slot) => picks.push((slot as usize, -change)),
+            }
+        }
+        add_rows_precisely(&self.numbers, &picks, gradients);
+        others
     }
 
     #[inline]

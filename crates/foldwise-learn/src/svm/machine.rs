@@ -2,6 +2,7 @@
 
 use foldwise_core::{Feature, Result, Row, Watch};
 use foldwise_numeric::points::{Points, padded};
+use foldwise_numeric::rbf::longest_allowed;
 
 use super::Svm;
 use super::cache::RowCache;
@@ -45,6 +46,11 @@ pub fn points_of(space: &Encoder, features: &[Feature], rows: &[Row]) -> Points 
     points
 }
 
+/// The points of each class's `members`.
+pub fn points_by_class(space: &Encoder, features: &[Feature], members: &[Vec<Row>]) -> Vec<Points> {
+    members.iter().map(|rows| points_of(space, features, rows)).collect()
+}
+
 /// A far outlier is pulled in, so that its squares stay finite.
 #[inline]
 fn narrowed(coordinate: f64) -> f32 {
@@ -65,15 +71,19 @@ pub struct Machine {
 pub type Solution = (Vec<f64>, f64);
 
 impl Machine {
-    pub fn new(svm: &Svm, training: &Training, space: &Encoder, members: &[Vec<Row>], pair: Pair) -> Self {
-        let rows =
-            [Some(pair.0), pair.1].into_iter().flatten().flat_map(|class| &members[class]).copied().collect();
-        Self::on_rows(svm, training, space, rows, pair)
+    /// The problem of `pair`, given the `members` of each class and their `points`.
+    pub fn new(svm: &Svm, training: &Training, members: &[Vec<Row>], points: &[Points], pair: Pair) -> Self {
+        let (rows, points) = match pair {
+            (first, Some(second)) => {
+                ([&members[first][..], &members[second]].concat(), points[first].joined(&points[second]))
+            }
+            (only, None) => (members[only].clone(), points[only].clone()),
+        };
+        Self::on_rows(svm, training, rows, points, pair)
     }
 
     /// The same with the pair's `rows` in any order.
-    pub fn on_rows(svm: &Svm, training: &Training, space: &Encoder, rows: Vec<Row>, pair: Pair) -> Self {
-        let points = points_of(space, training.features, &rows);
+    pub fn on_rows(svm: &Svm, training: &Training, rows: Vec<Row>, points: Points, pair: Pair) -> Self {
         let (targets, (lower, upper)) = rows
             .iter()
             .map(|&row| match (training.target, training.target.class(row)) {
@@ -100,7 +110,7 @@ impl Machine {
     pub fn solve_path(&mut self, costs: &[f64], watch: &Watch) -> Result<Vec<Solution>> {
         let Limits { lower, upper, .. } = &self.unit_limits;
         let widest = upper.iter().chain(lower).fold(0.0, |widest, limit| limit.abs().max(widest));
-        self.geometry.skip_usual_values(widest * costs[costs.len() - 1], self.tolerance);
+        self.geometry.use_products(longest_allowed(widest * costs[costs.len() - 1], self.tolerance));
         let mut cache = RowCache::new(padded(self.rows.len()));
         let (mut state, mut last_c) =
             (State::new(Vec::new(), self.targets.clone(), &self.unit_limits), costs[0]);

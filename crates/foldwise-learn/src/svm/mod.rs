@@ -5,17 +5,20 @@
 //! save its rows, which are most of the cost.
 
 mod cache;
+mod decision;
 mod fitted;
 mod geometry;
 mod machine;
 mod nearby;
 mod perturbation;
+mod poll;
 mod solver;
 mod state;
 mod warm;
 
 use foldwise_core::{Predictions, Result, Row, Spec, Task, Text, text};
 use foldwise_numeric::kernel::Kernel;
+use foldwise_numeric::sparse::usual_value;
 use rayon::prelude::*;
 
 use crate::Settings;
@@ -23,7 +26,7 @@ use crate::description::Description;
 use crate::method::{Cost, Fitted, Job, Method, Size, Training, along_path, by_family};
 use crate::preprocess::{Encoder, Encoders, Preprocessing, Summary};
 use fitted::SupportVectors;
-use machine::{Machine, pairs};
+use machine::{Machine, pairs, points_by_class};
 
 /// The largest violation of the optimality conditions that the solver leaves, as in LIBSVM.
 const TOLERANCE: f64 = 1e-3;
@@ -185,11 +188,13 @@ impl Svm {
 
     /// One model for each of the ascending `costs`.
     fn fit_path(&self, training: &Training, encoder: Encoder, costs: &[f64]) -> Result<Vec<SupportVectors>> {
-        let (space, members) = (self.space(encoder), training.target.by_class(training.rows));
-        let pairs = pairs(training.target, &members);
+        let (space, members) =
+            (self.sparse_space(encoder, training), training.target.by_class(training.rows));
+        let (pairs, points) =
+            (pairs(training.target, &members), points_by_class(&space, training.features, &members));
         let solve = |&pair| {
             let solutions =
-                Machine::new(self, training, &space, &members, pair).solve_path(costs, training.watch)?;
+                Machine::new(self, training, &members, &points, pair).solve_path(costs, training.watch)?;
             training.watch.advance(1.0 / pairs.len() as f64).map(|()| solutions)
         };
         let solved: Vec<_> = pairs.par_iter().map(solve).collect::<Result<_>>()?;
@@ -218,6 +223,17 @@ impl Svm {
         };
         encoder.terms.iter_mut().for_each(|term| term.factor *= gamma.sqrt());
         if matches!(self.shape, Shape::Polynomial { .. }) { encoder } else { encoder.centred() }
+    }
+
+    /// As [`Self::space`], with a value that many training rows share at zero, where the RBF kernel skips it.
+    fn sparse_space(&self, encoder: Encoder, training: &Training) -> Encoder {
+        let (mut space, rows) = (self.space(encoder), training.rows);
+        for term in space.terms.iter_mut().filter(|_| self.shape == Shape::Rbf) {
+            let cells = &training.features[term.feature].values;
+            let usual = usual_value(rows.len(), |place| term.unscaled(cells[rows[place] as usize]));
+            term.centre = usual.map_or(term.centre, |(value, _)| value);
+        }
+        space
     }
 
     /// The solver's tolerance, given the summary of a regression's target. It is tighter for a target

@@ -51,7 +51,7 @@ impl Solver<'_> {
                 if 2 * active.len() < count {
                     let moved = self.solve_among(&active, state, steps)?;
                     moved.update_others(&active, state, |changes, values| {
-                        self.geometry.apply(changes.iter().copied(), values)
+                        self.geometry.apply(cache.apply(changes, values).into_iter(), values)
                     });
                     burst = 8;
                 }
@@ -74,6 +74,7 @@ impl Solver<'_> {
             let Gradients { values, rising, falling, .. } = &state.gradients;
             let slope =
                 values[riser] + f64::from(rising[riser]) - values[faller] - f64::from(falling[faller]);
+            let were_idle = [riser, faller].map(|point| slope > 0.0 && state.multipliers[point] == 0.0);
             let step = (slope > 0.0).then(|| {
                 let lowered = cache.fetch(faller, Some(raised), |row| geometry.row(faller, row));
                 let (raised, lowered) = (cache.row(raised), cache.row(lowered));
@@ -85,6 +86,14 @@ impl Solver<'_> {
                 Step { length, raised, lowered }
             });
             extremes = advance(&mut state.gradients, step, state.bias);
+            // A multiplier that goes all the way to its limit in one step seldom comes back.
+            for ((point, limits), was_idle) in
+                [(riser, &limits.upper), (faller, &limits.lower)].into_iter().zip(were_idle)
+            {
+                if was_idle && state.multipliers[point] == limits[point] {
+                    cache.release(point);
+                }
+            }
         }
         (!state.settles(extremes, self.tolerance)).then(|| f64::from(extremes.highest - extremes.lowest))
     }

@@ -11,11 +11,13 @@ use foldwise_numeric::points::{Points, padded};
 use rayon::prelude::*;
 
 use super::cache::RowCache;
-use super::fitted::{Poll, SupportVectors, present};
+use super::decision::Decider;
+use super::fitted::{SupportVectors, present};
 use super::geometry::Geometry;
-use super::machine::{Machine, Pair, coordinates, pairs};
+use super::machine::{Machine, Pair, coordinates, pairs, points_by_class, points_of};
 use super::nearby::{Nearby, is_negligible};
 use super::perturbation::Perturbation;
+use super::poll::Poll;
 use super::solver::Solver;
 use super::state::{Limits, State};
 use super::{CLOSE_CALL, Svm};
@@ -38,6 +40,7 @@ struct Run<'a> {
     space: Encoder,
     has_gaps: Vec<bool>,
     members: Vec<Vec<Row>>,
+    points: Vec<Points>,
     /// Of the target, in a regression.
     summary: Option<Summary>,
 }
@@ -54,13 +57,15 @@ struct NearSplit {
 
 pub fn resample(svm: &Svm, job: &Job, encoders: &Encoders) -> Result<Predictions> {
     let whole = &job.whole;
+    let (space, members) = (svm.space(encoders.whole.clone()), whole.target.by_class(whole.rows));
     let run = Run {
         svm,
         job,
         encoders,
-        space: svm.space(encoders.whole.clone()),
+        points: points_by_class(&space, whole.features, &members),
+        space,
         has_gaps: encoders.whole.terms.iter().map(|term| term.has_gaps(whole.features)).collect(),
-        members: whole.target.by_class(whole.rows),
+        members,
         summary: whole.target.summary(whole.rows),
     };
     let splits: Vec<Option<NearSplit>> =
@@ -126,15 +131,16 @@ impl Run<'_> {
             .encoders
             .of_split(split.index, &split.test)
             .unwrap_or_else(|| unreachable!("a near split has an encoder"));
-        let trained = |(class, rows): (usize, &Vec<Row>)| match class == pair.0 || Some(class) == pair.1 {
-            true => rows.iter().copied().filter(|row| split.test.binary_search(row).is_err()).collect(),
-            false => Vec::new(),
-        };
-        let (space, members): (_, Vec<Vec<Row>>) =
-            (svm.space(encoder), self.members.iter().enumerate().map(trained).collect());
-        let solutions = Machine::new(svm, whole, &space, &members, pair).solve_path(&[svm.c], whole.watch)?;
+        let rows = self.job.plan.split(split.index).train;
+        let (training, mut members) = (Training { rows: &rows, ..*whole }, whole.target.by_class(&rows));
+        let is_other = |(class, _): &(usize, _)| *class != pair.0 && Some(*class) != pair.1;
+        members.iter_mut().enumerate().filter(is_other).for_each(|(_, rows)| rows.clear());
+        let space = svm.sparse_space(encoder, &training);
+        let points = points_by_class(&space, whole.features, &members);
+        let solutions =
+            Machine::new(svm, whole, &members, &points, pair).solve_path(&[svm.c], whole.watch)?;
         let fitted = SupportVectors::new(svm.shape, &space, whole, &members, &[(pair, &solutions[0])]);
-        Ok(fitted.decide(whole.features, &split.test).concat())
+        Ok(Decider::new(&fitted).decide(whole.features, &split.test).concat())
     }
 }
 
@@ -171,7 +177,7 @@ impl Scratch {
 impl Start {
     fn new(run: &Run, pair: Pair) -> Result<Self> {
         let (svm, whole) = (run.svm, &run.job.whole);
-        let mut unsorted = Machine::new(svm, whole, &run.space, &run.members, pair);
+        let mut unsorted = Machine::new(svm, whole, &run.members, &run.points, pair);
         // A start that is well inside the tolerance leaves room for a split's small change of kernel.
         unsorted.tolerance /= 20.0;
         let (multipliers, bias) = unsorted.solve_path(&[svm.c], whole.watch)?.swap_remove(0);
@@ -180,7 +186,8 @@ impl Start {
         let (rows, multipliers): (Vec<Row>, Vec<f64>) = order.into_iter().unzip();
         let supports = multipliers.partition_point(|&multiplier| multiplier != 0.0);
 
-        let machine = Machine::on_rows(svm, whole, &run.space, rows, pair);
+        let points = points_of(&run.space, whole.features, &rows);
+        let machine = Machine::on_rows(svm, whole, rows, points, pair);
         let marks = run.has_gaps.contains(&true).then(|| marks(whole, &run.space, &machine.rows));
         let mut point_of = vec![None; whole.rows.len()];
         machine.rows.iter().zip(0..).for_each(|(&row, point)| point_of[row as usize] = Some(point));

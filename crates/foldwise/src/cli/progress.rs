@@ -2,33 +2,36 @@
 
 use std::io::{self, IsTerminal};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::sync::{Mutex, Once, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use foldwise_core::{Lang, Watch, text};
 use indicatif::{ProgressBar, ProgressStyle};
+use signal_hook::consts::SIGINT;
+use signal_hook::{SigId, low_level};
 
 /// A run that ends sooner never shows a bar.
 const PATIENCE: Duration = Duration::from_millis(1200);
 const REDRAW: Duration = Duration::from_millis(200);
 const STEPS: u64 = 1000;
 
-/// A process has one signal handler for good, but may run several commands in turn.
-static RUNNING: Mutex<Option<Watch>> = Mutex::new(None);
+/// A process may run several commands in turn, and only the latest may answer Ctrl-C.
+static ANSWERING: Mutex<Option<SigId>> = Mutex::new(None);
 
 /// A watch that Ctrl-C stops. With nothing done yet, or the second time, Ctrl-C ends the process.
 pub fn stopped_by_ctrl_c() -> Watch {
-    static HANDLER: Once = Once::new();
-    let running = || RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
     let watch = Watch::default();
-    *running() = Some(watch.clone());
-    let handle = move || match running().as_ref() {
-        Some(watch) if watch.progress() > 0.0 && watch.check().is_ok() => watch.stop(),
-        _ => std::process::exit(super::INTERRUPTED.into()),
+    let running = watch.clone();
+    let answer = move || match running.progress() > 0.0 && !running.is_stopped() {
+        true => running.stop(),
+        false => low_level::exit(super::INTERRUPTED.into()),
     };
-    // Without the handler, Ctrl-C still ends the process.
-    HANDLER.call_once(|| drop(ctrlc::set_handler(handle)));
+    // SAFETY: the answer only uses atomics and `_exit`, as a signal handler may.
+    // Without it, Ctrl-C still ends the process.
+    let latest = unsafe { low_level::register(SIGINT, answer) }.ok();
+    let earlier = std::mem::replace(&mut *ANSWERING.lock().unwrap_or_else(PoisonError::into_inner), latest);
+    earlier.map(low_level::unregister);
     watch
 }
 

@@ -1,0 +1,65 @@
+//! Runs of numbers such as `-12.75`, which most cells are.
+//!
+//! With at most 15 digits, the digits and the power of ten are exact floats, so one division rounds as a
+//! full parser does (Clinger, 1990).
+
+const POWERS: [f64; 16] =
+    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+
+/// The most digits that are read before a point, and after it.
+const WHOLE: usize = 8;
+const FRACTION: usize = 14;
+
+/// With this many bytes at hand, a number is read without looking for the end of the text.
+const WINDOW: usize = 1 + WHOLE + 1 + FRACTION + 1;
+
+/// Fills `numbers` from the fields of `line` until one is something else. Returns how many it took, and
+/// their length with a `separator` after each.
+#[inline]
+pub fn short_decimals(line: &[u8], separator: u8, numbers: &mut [f64]) -> (usize, usize) {
+    let (count, length) = within_windows(line, separator, numbers);
+    let tail = &line[length..];
+    if count == numbers.len() || tail.len() >= WINDOW {
+        return (count, length);
+    }
+    let mut padded = [separator; 2 * WINDOW];
+    padded[..tail.len()].copy_from_slice(tail);
+    let (more, longer) = within_windows(&padded, separator, &mut numbers[count..]);
+    (count + more, length + longer)
+}
+
+#[inline(never)]
+fn within_windows(bytes: &[u8], separator: u8, numbers: &mut [f64]) -> (usize, usize) {
+    let mut rest = bytes;
+    for (count, number) in numbers.iter_mut().enumerate() {
+        let Some((value, length)) = rest.first_chunk().and_then(|window| decimal(window, separator)) else {
+            return (count, bytes.len() - rest.len());
+        };
+        (*number, rest) = (value, &rest[length..]);
+    }
+    (numbers.len(), bytes.len() - rest.len())
+}
+
+#[inline(always)]
+fn decimal(window: &[u8; WINDOW], separator: u8) -> Option<(f64, usize)> {
+    let sign = usize::from(window[0] == b'-');
+    let (bytes, mut digits) = (window[sign..].first_chunk::<{ WINDOW - 1 }>()?, 0);
+    let mut end = Some(take_digits::<WHOLE>(bytes.first_chunk()?, &mut digits)).filter(|whole| *whole > 0)?;
+    let mut size = digits as f64;
+    if bytes[end] == b'.' {
+        let places = take_digits::<FRACTION>(bytes[end + 1..].first_chunk()?, &mut digits);
+        size = digits as f64 / POWERS.get(places).filter(|_| end + places < POWERS.len())?;
+        end += 1 + places;
+    }
+    (bytes[end] == separator).then(|| (f64::from_bits(size.to_bits() | (sign as u64) << 63), sign + end + 1))
+}
+
+/// Appends to `digits` those that `bytes` start with, and counts them.
+#[inline(always)]
+fn take_digits<const MOST: usize>(bytes: &[u8; MOST], digits: &mut i64) -> usize {
+    for (count, byte) in bytes.iter().enumerate() {
+        let digit @ 0..10 = byte.wrapping_sub(b'0') else { return count };
+        *digits = digits.wrapping_mul(10).wrapping_add(digit.into());
+    }
+    MOST
+}
