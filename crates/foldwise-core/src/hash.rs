@@ -12,19 +12,16 @@ pub fn mix(state: u64, value: u64) -> u64 {
 /// Folds a cell into `state`. All missing cells hash alike, and so do the two zeros.
 #[inline]
 pub fn mix_number(state: u64, number: f64) -> u64 {
-    mix(state, bits_of(number))
+    mix(state, if number.is_nan() { u64::MAX } else { (number + 0.0).to_bits() })
 }
 
-/// As [`mix_number`] with one multiplication: enough to tell rows apart, but not to draw from.
+/// Folds in two cells with one multiplication: enough to tell rows apart, but not to draw from.
 #[inline]
-pub fn absorb(state: u64, number: f64) -> u64 {
-    let product = u128::from(state ^ bits_of(number) ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+pub fn absorb(state: u64, cells: [f64; 2]) -> u64 {
+    let [first, second] = cells.map(|cell| (if cell > f64::MIN { cell } else { f64::MIN } + 0.0).to_bits());
+    let product =
+        u128::from(state ^ first ^ 0x243f_6a88_85a3_08d3) * u128::from(second ^ 0x9e37_79b9_7f4a_7c15);
     product as u64 ^ (product >> 64) as u64
-}
-
-#[inline]
-fn bits_of(number: f64) -> u64 {
-    if number.is_nan() { u64::MAX } else { (number + 0.0).to_bits() }
 }
 
 /// For each of `hashes`, the position of the first that equals it.

@@ -1,9 +1,10 @@
 //! Screening all the cuts of one feature in a tree's node, in single precision and without sorting.
 //!
-//! The gain of a cut is the fall in Gini impurity, `Σ (l − share × L)² × N / (L × R)` over channels
-//! with `l` on the left. A sweep bounds it for each threshold, and leaves exact sums to the caller.
+//! A sweep bounds the fall in Gini impurity for each threshold, and leaves exact sums to the caller.
 
 use fearless_simd::{f32x8, f32x16, i16x16, i32x8, i32x16, prelude::*};
+
+use crate::gain::Lefts;
 
 /// Up to this many rows, every row's rank is a threshold, and each is compared with all.
 const FEW_ROWS: usize = 64;
@@ -208,53 +209,13 @@ fn count_buckets<S: Simd>(
 /// Raises the sweep's bounds to the gains of its cuts, with the rows up to threshold `moved` sent right.
 #[inline(always)]
 fn score<S: Simd>(simd: S, node: &Node<'_>, lefts: &[i32], moved: Option<usize>, sweep: &mut Sweep) {
-    let (zero, stride, total) =
-        (f32x8::splat(simd, 0.0), padded_ranks(sweep.len) + SPARE + 1, node.total as f32);
-    let (mut highest, mut firm) = (zero + sweep.highest, zero + sweep.firm);
-    let left_of = |channel: usize, slot: usize| {
-        (channel * stride + slot, moved.map_or(0, |moved| lefts[channel * stride + SPARE + moved]))
-    };
-    macro_rules! load {
-        ($channel:expr, $slot:expr) => {{
-            let (first, moved) = left_of($channel, $slot);
-            i32x8::from_slice(simd, &lefts[first..first + 8]) - moved
-        }};
-    }
+    let (stride, moved) = (padded_ranks(sweep.len) + SPARE + 1, moved.map(|moved| SPARE + moved));
+    let (mut highest, mut firm) = (f32x8::splat(simd, sweep.highest), f32x8::splat(simd, sweep.firm));
     for (chunk, bounds) in sweep.bounds[..sweep.len.next_multiple_of(8)].chunks_exact_mut(8).enumerate() {
-        let (slot, mut mass) = (SPARE + 8 * chunk, i32x8::splat(simd, 0));
-        for channel in 0..node.channels.len() {
-            mass += load!(channel, slot);
-        }
-        let (rest, mut squares) = (i32x8::splat(simd, node.total) - mass, zero);
-        let (left, right): (f32x8<S>, f32x8<S>) = (mass.to_float(), rest.to_float());
-        for (place, channel) in node.channels.iter().enumerate() {
-            let excess = left.mul_add(-channel.share, load!(place, slot).to_float::<f32x8<S>>());
-            squares = excess.mul_add(excess, squares);
-        }
-        let lighter = mass.min(rest);
-        let gain = lighter.simd_gt(0).select(squares * total / (left * right), zero);
-        firm = lighter.simd_ge(node.firm_side).select(gain.max(firm), firm);
-        let mut bound = gain;
-        if sweep.has_buckets {
-            let mut before = i32x8::splat(simd, 0);
-            for channel in 0..node.channels.len() {
-                before += load!(channel, slot - 1);
-            }
-            // Inside a bucket, a channel's excess peaks where its own rows come first, or last.
-            let (start, mut peaks): (f32x8<S>, _) = (before.to_float(), zero);
-            for (place, channel) in node.channels.iter().enumerate() {
-                let (from, to): (f32x8<S>, f32x8<S>) =
-                    (load!(place, slot - 1).to_float(), load!(place, slot).to_float());
-                let first = (start + (to - from)).mul_add(-channel.share, to);
-                let last = (left - (to - from)).mul_add(-channel.share, from);
-                let peak = first.abs().max(last.abs());
-                peaks = peak.mul_add(peak, peaks);
-            }
-            let ending: f32x8<S> = (i32x8::splat(simd, node.total) - before).to_float();
-            let by_peaks = peaks * total / (start * ending).min(left * right).max(1e-6);
-            // Near the ends that is loose, but no cut gains more than twice what crosses it.
-            bound = by_peaks.min((mass - before).to_float::<f32x8<S>>().mul_add(2.0, gain));
-        }
+        let lefts = Lefts { sums: lefts, stride, slot: SPARE + 8 * chunk, moved };
+        let (gains, firm_gains) = lefts.gains(simd, node);
+        let bound = if sweep.has_buckets { lefts.bounds(simd, node, gains, 1) } else { gains };
+        firm = firm.max(firm_gains);
         highest = highest.max(bound);
         bound.max(f32x8::from_slice(simd, bounds)).store_slice(bounds);
     }

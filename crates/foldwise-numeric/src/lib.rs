@@ -18,8 +18,10 @@ macro_rules! vectorised {
     };
 }
 
+mod cross;
 pub mod cuts;
 mod exp;
+mod gain;
 pub mod kernel;
 pub mod matrix;
 pub mod neighbours;
@@ -31,6 +33,7 @@ pub mod rbf;
 pub mod real;
 pub mod softmax;
 pub mod sparse;
+pub mod survey;
 
 #[cfg(test)]
 mod tests;

@@ -8,7 +8,7 @@ use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_uppe
 use faer::{Accum, Par, Side};
 use fearless_simd::{f64x8, prelude::*};
 
-use crate::real::Real;
+use crate::real::{Real, columns_of};
 
 /// A matrix stored column by column.
 pub type Matrix = faer::Mat<f64>;
@@ -36,8 +36,8 @@ pub fn add_product(sum: ViewMut<'_>, factor: f64, left: View<'_>, right: View<'_
 }
 
 /// Adds `factor × rowsᵀ × rows` to the symmetric `sum`.
-pub fn add_square(sum: &mut Matrix, factor: f64, rows: View<'_>) {
-    f64::add_lower_square(sum.as_mut(), factor, rows);
+pub fn add_square(sum: &mut Matrix, factor: f64, rows: &Matrix) {
+    f64::add_dots(sum, factor, &columns_of(rows, 0..rows.nrows()), None);
     for column in 1..sum.ncols() {
         (0..column).for_each(|row| sum[(row, column)] = sum[(column, row)]);
     }
@@ -46,7 +46,7 @@ pub fn add_square(sum: &mut Matrix, factor: f64, rows: View<'_>) {
 /// `left × right`.
 pub fn product(left: View<'_>, right: View<'_>) -> Matrix {
     let mut product = Matrix::zeros(left.nrows(), right.ncols());
-    f64::multiply(product.as_mut(), false, left, right);
+    f64::multiply(product.as_mut(), left, right);
     product
 }
 

@@ -1,10 +1,12 @@
 //! What a pass over a table needs, in either precision. Single precision takes half the time.
 
+use std::ops::Range;
+
 use faer::linalg::matmul::matmul;
-use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, Par};
 pub use faer::{Mat, MatMut, MatRef};
 
+use crate::cross;
 use crate::softmax::{rough_softmax, softmax};
 
 /// `f32` or `f64`.
@@ -12,18 +14,25 @@ pub trait Real: faer::traits::RealField + Copy + Default + Into<f64> + Send + Sy
     /// The nearest to `number`.
     fn of(number: f64) -> Self;
 
-    /// Adds `left × right` to `product`, or writes it there unless it `adds`.
-    fn multiply(product: MatMut<'_, Self>, adds: bool, left: MatRef<'_, Self>, right: MatRef<'_, Self>);
+    /// Writes `left × right` to `product`.
+    fn multiply(product: MatMut<'_, Self>, left: MatRef<'_, Self>, right: MatRef<'_, Self>);
 
-    /// Adds `factor × rowsᵀ × rows` to the lower triangle of `sum`.
-    fn add_lower_square(sum: MatMut<'_, Self>, factor: Self, rows: MatRef<'_, Self>);
+    /// Adds to `sums` the dot product of each of `left` with each of `right`, times `factor`.
+    ///
+    /// With no `right`, it is `left` again, and only the lower triangle of `sums` has a meaning.
+    fn add_dots(sums: &mut Mat<Self>, factor: Self, left: &[&[Self]], right: Option<&[&[Self]]>);
 
     /// See [`softmax`].
     fn softmax(margins: &mut [Self], rows: usize);
 }
 
+/// Each column of `matrix` on `rows`.
+pub fn columns_of<T>(matrix: &Mat<T>, rows: Range<usize>) -> Vec<&[T]> {
+    (0..matrix.ncols()).map(|column| &matrix.col_as_slice(column)[rows.clone()]).collect()
+}
+
 macro_rules! real {
-    ($type:ty, $softmax:ident) => {
+    ($type:ty, $precision:ident, $softmax:ident) => {
         impl Real for $type {
             #[inline]
             fn of(number: f64) -> Self {
@@ -31,29 +40,12 @@ macro_rules! real {
             }
 
             #[inline(never)]
-            fn multiply(
-                product: MatMut<'_, Self>,
-                adds: bool,
-                left: MatRef<'_, Self>,
-                right: MatRef<'_, Self>,
-            ) {
-                matmul(product, if adds { Accum::Add } else { Accum::Replace }, left, right, 1.0, Par::Seq);
+            fn multiply(product: MatMut<'_, Self>, left: MatRef<'_, Self>, right: MatRef<'_, Self>) {
+                matmul(product, Accum::Replace, left, right, 1.0, Par::Seq);
             }
 
-            #[inline(never)]
-            fn add_lower_square(sum: MatMut<'_, Self>, factor: Self, rows: MatRef<'_, Self>) {
-                let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-                triangular::matmul(
-                    sum,
-                    lower,
-                    Accum::Add,
-                    rows.transpose(),
-                    whole,
-                    rows,
-                    whole,
-                    factor,
-                    Par::Seq,
-                );
+            fn add_dots(sums: &mut Mat<Self>, factor: Self, left: &[&[Self]], right: Option<&[&[Self]]>) {
+                cross::$precision::add_dots(sums, factor, left, right);
             }
 
             fn softmax(margins: &mut [Self], rows: usize) {
@@ -63,5 +55,5 @@ macro_rules! real {
     };
 }
 
-real!(f32, rough_softmax);
-real!(f64, softmax);
+real!(f32, single, rough_softmax);
+real!(f64, double, softmax);

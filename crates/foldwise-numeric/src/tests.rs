@@ -11,6 +11,7 @@ use crate::partition::{self, Edges};
 use crate::points::{Motion, Points, padded};
 use crate::poisson;
 use crate::rbf::{self, Lengths, Sources};
+use crate::real::{Mat, Real};
 use crate::softmax::{rough_softmax, softmax};
 
 thread_local! {
@@ -250,10 +251,30 @@ fn mahalanobis_undoes_the_factor() {
 
 #[test]
 fn a_square_fills_both_triangles() {
-    let (rows, mut sum) =
-        (Matrix::from_fn(5, 3, |row, column| (row * column + row) as f64), Matrix::zeros(3, 3));
-    add_square(&mut sum, 1.0, rows.as_ref());
-    assert_eq!(sum, product(rows.transpose(), rows.as_ref()));
+    on_every_path(|| {
+        for (length, size) in [(5, 1), (5, 3), (16, 5), (601, 13)] {
+            let rows = Matrix::from_fn(length, size, |row, column| ((row * column + row) % 11) as f64);
+            let mut sum = Matrix::zeros(size, size);
+            add_square(&mut sum, -1.0, &rows);
+            assert_eq!(sum, -product(rows.transpose(), rows.as_ref()));
+        }
+    });
+}
+
+#[test]
+fn dots_take_every_pair_of_columns() {
+    let cells = noise(11 * 531, 17);
+    let columns: Vec<&[f32]> = cells.chunks(531).collect();
+    on_every_path(|| {
+        for cut in [1, 6, 7] {
+            let ((left, right), mut sums) = (columns.split_at(cut), Mat::zeros(cut, 11 - cut));
+            f32::add_dots(&mut sums, 2.0, left, Some(right));
+            for (down, across) in (0..cut).flat_map(|down| (0..11 - cut).map(move |across| (down, across))) {
+                let dot: f32 = left[down].iter().zip(right[across]).map(|(a, b)| a * b).sum();
+                assert!((sums[(down, across)] - 2.0 * dot).abs() < 1e-4);
+            }
+        }
+    });
 }
 
 /// The columns are u, v and u + v, so the null space is that of (1, 1, −1).

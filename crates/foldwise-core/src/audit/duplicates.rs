@@ -15,8 +15,12 @@ const LARGE_SHARE: f64 = 0.03;
 /// A hash of each row's features and target.
 pub(super) fn row_hashes(task: &Task) -> Vec<u64> {
     let mut hashes = target_hashes(task);
-    for feature in &task.features {
-        hashes.iter_mut().zip(&*feature.values).for_each(|(hash, &cell)| *hash = absorb(*hash, cell));
+    for [first, second] in in_twos(task) {
+        let cells = first.iter().zip(second);
+        hashes
+            .iter_mut()
+            .zip(cells)
+            .for_each(|(hash, (&first, &second))| *hash = absorb(*hash, [first, second]));
     }
     hashes
 }
@@ -25,16 +29,26 @@ pub(super) fn row_hashes(task: &Task) -> Vec<u64> {
 pub(super) fn chance_hashes(task: &Task) -> Vec<u64> {
     let (mut hashes, rows) = (target_hashes(task), task.rows());
     // Each feature reads one list of random rows, from a place of its own.
-    let draws = (0..rows + task.features.len()).map(|draw| below(mix(0, draw as u64), rows) as Row);
-    for (feature, sources) in task.features.iter().zip(draws.collect::<Vec<_>>().windows(rows)) {
-        let cells = &feature.values[..];
-        hashes.iter_mut().zip(sources).for_each(|(hash, &row)| *hash = absorb(*hash, cells[row as usize]));
+    let draws: Vec<Row> =
+        (0..rows + task.features.len()).map(|draw| below(mix(0, draw as u64), rows) as Row).collect();
+    for ([first, second], place) in in_twos(task).zip((0..).step_by(2)) {
+        let shift = usize::from(place + 1 < task.features.len());
+        for (hash, (&one, &other)) in
+            hashes.iter_mut().zip(draws[place..].iter().zip(&draws[place + shift..]))
+        {
+            *hash = absorb(*hash, [first[one as usize], second[other as usize]]);
+        }
     }
     hashes
 }
 
+/// The features two by two. An odd one is paired with itself.
+fn in_twos(task: &Task) -> impl Iterator<Item = [&[f64]; 2]> {
+    task.features.chunks(2).map(|two| [&two[0].values[..], &two[two.len() - 1].values[..]])
+}
+
 fn target_hashes(task: &Task) -> Vec<u64> {
-    Variable::target(task).values.iter().map(|&value| absorb(0, value)).collect()
+    Variable::target(task).values.iter().map(|&value| absorb(0, [value, 0.0])).collect()
 }
 
 /// Whether `matches` among `rows` are more than a table of so few distinct values has by chance.

@@ -34,23 +34,32 @@ impl Influence {
     /// The sample's `deviation` from other samples is shared among the rows that its value rests on.
     /// Without it, a sample with a single group, or a single row of the rare class, would seem not to vary.
     pub fn add_to(&self, pulls: &mut [f64], units: &[u32], sample: &Sample, deviation: f64, scale: f64) {
-        let shares = self.shares_of(deviation, sample);
-        let share = |class: usize| shares.get(class).copied().unwrap_or(shares[0]);
-        match &self.values {
-            Values::ByCell(values) => {
-                let cells = values.iter().zip(&sample.confusion().cells);
-                let cells: Vec<f64> = cells.map(|(value, cell)| scale * (value + share(cell.0))).collect();
-                for (&unit, &cell) in units.iter().zip(sample.confusion().codes()) {
-                    pulls[unit as usize] += cells[cell as usize];
-                }
-            }
-            Values::ByPrediction(values) => {
-                for (place, (&unit, value)) in units.iter().zip(values).enumerate() {
-                    let class = sample.labels.get(place).map_or(0, |&label| label as usize);
-                    pulls[unit as usize] += scale * (value + share(class));
+        let Values::ByPrediction(values) = &self.values else {
+            let cells = self.by_cell(sample, deviation, scale);
+            let coded = units.iter().zip(sample.confusion().codes());
+            return coded.for_each(|(&unit, &cell)| pulls[unit as usize] += cells[cell as usize]);
+        };
+        let valued = units.iter().zip(values);
+        match self.shares_of(deviation, sample)[..] {
+            [share] => valued.for_each(|(&unit, value)| pulls[unit as usize] += scale * (value + share)),
+            ref shares => {
+                for ((&unit, value), &class) in valued.zip(&sample.labels) {
+                    pulls[unit as usize] += scale * (value + shares[class as usize]);
                 }
             }
         }
+    }
+
+    /// What [`Self::add_to`] adds for a prediction in each cell, under a metric of counts without weights.
+    pub fn by_cell(&self, sample: &Sample, deviation: f64, scale: f64) -> Vec<f64> {
+        let Values::ByCell(values) = &self.values else { unreachable!("the values are not by cell") };
+        let shares = self.shares_of(deviation, sample);
+        let share = |class: usize| shares.get(class).copied().unwrap_or(shares[0]);
+        values
+            .iter()
+            .zip(&sample.confusion().cells)
+            .map(|(value, cell)| scale * (value + share(cell.0)))
+            .collect()
     }
 
     /// The part of `deviation` that falls to a prediction of each class, or to any if there is only one part.

@@ -220,6 +220,11 @@ impl Metric {
         matches!(self.definition.kernel, Kernel::Ranks { .. })
     }
 
+    /// Whether the metric follows from the confusion matrix.
+    pub(crate) fn counts_cells(self) -> bool {
+        matches!(self.definition.kernel, Kernel::Counts(_) | Kernel::CountsWithBeta(_))
+    }
+
     pub(crate) fn value(self, sample: &Sample) -> Score {
         self.definition.kernel.value(sample, self.beta)
     }

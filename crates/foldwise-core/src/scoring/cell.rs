@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 
+use super::kinds::Kinds;
 use super::measure::{Measure, Part};
 use super::schedule::{Pooling, Schedule};
 use crate::document::{ByMetric, Cell, ClassScores, Estimate, SplitScores, Tuning};
@@ -46,9 +47,12 @@ impl<'a> Scorer<'a> {
     pub fn score(&self, ranking: Metric) -> Scored {
         let metrics = reported(self.task, ranking);
         let splits = self.split_scores(&metrics);
+        let kinds = self.task.classes().and_then(|_| Kinds::new(self.rounds(), self.schedule));
         let (mut estimates, mut ranking_measure) = (ByMetric::new(), None);
         for (position, (name, metric)) in metrics.into_iter().enumerate() {
-            let (estimate, measure) = self.estimate(metric);
+            // The paired tests need each unit's own pull on the ranking metric.
+            let kinds = kinds.as_ref().filter(|_| metric.counts_cells() && metric != ranking);
+            let (estimate, measure) = self.measure(metric, kinds);
             let per_split: Vec<f64> = splits.iter().filter_map(|split| split.metrics[position]).collect();
             estimates.insert(name, Estimate { sd: deviation(&per_split), ..estimate });
             if metric == ranking {
@@ -66,9 +70,13 @@ impl<'a> Scorer<'a> {
         Scored { cell, measure: ranking_measure }
     }
 
-    pub fn estimate(&self, metric: Metric) -> (Estimate, Option<Measure>) {
+    pub fn estimate(&self, metric: Metric) -> Estimate {
+        self.measure(metric, None).0
+    }
+
+    fn measure(&self, metric: Metric, kinds: Option<&Kinds>) -> (Estimate, Option<Measure>) {
         let parts = if metric.ranks_rows() { &self.splits } else { self.rounds() };
-        let measure = match Measure::new(metric, parts, self.schedule) {
+        let measure = match Measure::new(metric, parts, kinds, self.schedule) {
             Ok(measure) => measure,
             Err(Undefined::OneClass) if metric.ranks_rows() => return (self.pooled_ranks(metric), None),
             Err(why) => return (undefined(why.reason()), None),

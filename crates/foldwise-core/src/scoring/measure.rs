@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::kinds::Kinds;
 use super::schedule::{Pooling, Schedule, Unit};
 use crate::metric::{Metric, Range as Bounds, Sample, Undefined};
 use crate::statistics::interval::{effective_rows, logarithmic, wilson};
@@ -30,6 +31,14 @@ impl<'a> Part<'a> {
         Self { sample: Sample::new(task, &schedule.rows[places], predictions, start), start }
     }
 
+    /// Where the units of this part's repeat start among those of all repeats, and the unit of each prediction.
+    pub fn units<'s>(&self, schedule: &'s Schedule) -> (usize, &'s [u32]) {
+        (
+            self.start * schedule.repeats() / schedule.rows.len() * schedule.units,
+            &schedule.unit_of[self.start..],
+        )
+    }
+
     /// One part for each of the schedule's rounds.
     pub fn rounds(task: &Task, schedule: &Schedule, predictions: &'a Predictions) -> Vec<Self> {
         let round = |splits: &Range<usize>| {
@@ -49,7 +58,7 @@ pub(super) struct Measure {
     pub value: f64,
     /// The parts on which the metric is defined.
     pub parts_used: usize,
-    /// Each unit's influence on the value, repeat by repeat.
+    /// Each unit's influence on the value, repeat by repeat; or that of each kind, with the same sum of squares.
     pub pulls: Vec<f64>,
     /// About how far one changed row can move the value.
     pub step: f64,
@@ -60,31 +69,48 @@ pub(super) struct Measure {
 }
 
 impl Measure {
-    pub fn new(metric: Metric, parts: &[Part], schedule: &Schedule) -> Result<Self, Undefined> {
+    /// The `kinds` of the `parts` may be given for a metric of counts.
+    pub fn new(
+        metric: Metric,
+        parts: &[Part],
+        kinds: Option<&Kinds>,
+        schedule: &Schedule,
+    ) -> Result<Self, Undefined> {
         let (mut defined, mut undefined) = (Vec::new(), Undefined::OneClass);
-        for part in parts {
+        for (number, part) in parts.iter().enumerate() {
             match metric.value(&part.sample) {
-                Ok(value) => defined.push((part, value)),
+                Ok(value) => defined.push((number, value)),
                 Err(why) => undefined = why,
             }
         }
         let value = crate::statistics::mean(defined.iter().map(|(_, value)| *value)).ok_or(undefined)?;
         let (used, repeats) = (defined.len() as f64, schedule.repeats());
         let scale = (repeats as f64).sqrt() / used;
-        let (mut pulls, mut step) = (vec![0.0; schedule.units * repeats], 0.0);
+        let (mut pulls, mut step) =
+            (vec![0.0; kinds.map_or(schedule.units * repeats, |kinds| kinds.sizes.len())], 0.0);
         let mut leverage: Vec<f64> = Vec::new();
-        for &(part, part_value) in &defined {
+        for &(number, part_value) in &defined {
+            let part = &parts[number];
             let influence = metric.influence(&part.sample);
             let samples = if metric.ranks_rows() { classes_in_balance(&influence.leverage) } else { 1.0 };
             // Where the same units meet in many parts, their shares add up before they are squared.
             let recur = matches!(schedule.pooling, Pooling::Splits | Pooling::PerRow);
             let deviation = (part_value - value) * if recur { samples } else { samples.sqrt() };
-            let repeat = part.start * repeats / schedule.rows.len();
-            let (pulls, units) = (&mut pulls[repeat * schedule.units..], &schedule.unit_of[part.start..]);
-            influence.add_to(pulls, units, &part.sample, deviation, scale);
+            if let Some(kinds) = kinds {
+                let cells = influence.by_cell(&part.sample, deviation, scale);
+                kinds.members[number]
+                    .iter()
+                    .for_each(|&(kind, cell)| pulls[kind as usize] += cells[cell as usize]);
+            } else {
+                let (first, units) = part.units(schedule);
+                influence.add_to(&mut pulls[first..], units, &part.sample, deviation, scale);
+            }
             step += influence.step * part.sample.total_weight() / used;
             leverage.resize(influence.leverage.len(), 0.0);
             leverage.iter_mut().zip(&influence.leverage).for_each(|(sum, one)| *sum += one);
+        }
+        for (pull, size) in pulls.iter_mut().zip(kinds.map_or(&[][..], |kinds| &kinds.sizes)) {
+            *pull *= size.sqrt();
         }
         let share_used = used / parts.len() as f64;
         // Folds that lack a class hold none of its rows, but may hold many of the groups.

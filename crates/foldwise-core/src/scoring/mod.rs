@@ -3,6 +3,7 @@
 mod assemble;
 mod cell;
 mod claim;
+mod kinds;
 mod measure;
 mod methods;
 mod pairs;
@@ -84,7 +85,7 @@ impl Trial {
 
     /// One metric of `predictions` with its interval.
     pub fn estimate(&self, task: &Task, metric: Metric, predictions: &Predictions) -> Estimate {
-        Scorer::new(task, &self.schedule, predictions).estimate(metric).0
+        Scorer::new(task, &self.schedule, predictions).estimate(metric)
     }
 
     /// Scores and compares the `outcomes` of `models`.

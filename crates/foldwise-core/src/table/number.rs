@@ -56,7 +56,7 @@ pub(crate) fn count_missing(numbers: &[f64]) -> usize {
 }
 
 /// Whether no number has a fraction. Missing ones do not count.
-pub(crate) fn are_whole(numbers: &[f64]) -> bool {
+pub fn are_whole(numbers: &[f64]) -> bool {
     // From here on floats are 1 apart, so adding it rounds. `fract` is a library call on older processors.
     const ROUNDER: f64 = EXACT_WHOLE / 2.0;
     !any_of(numbers, |number| (number.abs() < ROUNDER) & (number.abs() + ROUNDER - ROUNDER != number.abs()))
@@ -68,7 +68,7 @@ pub fn any_of(numbers: &[f64], holds: impl Fn(f64) -> bool) -> bool {
 }
 
 /// The least and greatest of `numbers` that are not missing.
-pub(crate) fn extent(numbers: &[f64]) -> Option<(f64, f64)> {
+pub fn extent(numbers: &[f64]) -> Option<(f64, f64)> {
     let (mut least, mut most) = ([f64::INFINITY; 4], [f64::NEG_INFINITY; 4]);
     let mut widen = |block: &[f64]| {
         for ((least, most), &number) in least.iter_mut().zip(&mut most).zip(block) {

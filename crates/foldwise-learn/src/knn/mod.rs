@@ -161,9 +161,10 @@ fn predict(
     rows: &[Row],
     scratch: &mut Scratch,
 ) -> Vec<Predictions> {
+    let needs_distances = votes.iter().any(|vote| vote.by_distance || vote.k != votes[0].k);
     let batch = |scratch: &mut Scratch, rows: &[Row]| {
         let mut predicted = vec![Predictions::default(); votes.len()];
-        search.run(features, rows, scratch, |nearest| {
+        search.run(features, rows, needs_distances, scratch, |nearest| {
             votes.iter().zip(&mut predicted).for_each(|(vote, predicted)| vote.cast(nearest, predicted));
         });
         predicted

@@ -93,10 +93,14 @@ impl<'a> Search<'a> {
 
     /// Shows `each` the neighbours of each of `rows` in turn: at least `k`, in order of distance and
     /// then of position, and with some that tie with the last if any do.
+    ///
+    /// Unless it `needs_distances`, the first `k` are in order of position alone, and if no other row is near
+    /// they all get the distance 0.
     pub fn run(
         &self,
         features: &[Feature],
         rows: &[Row],
+        needs_distances: bool,
         scratch: &mut Scratch,
         mut each: impl FnMut(&[Neighbour]),
     ) {
@@ -126,10 +130,18 @@ impl<'a> Search<'a> {
             }
             for (query, found) in candidates.iter_mut().enumerate() {
                 measured.clear();
-                measured.extend(
-                    found.points().map(|point| (self.distance(&unscaled[query * terms..], point), point)),
-                );
+                measured.extend(found.points().map(|point| (0.0, point)));
+                let measures = needs_distances || self.holds_more_than_k(measured);
+                if measures {
+                    measured.iter_mut().for_each(|(distance, point)| {
+                        *distance = self.distance(&unscaled[query * terms..], *point)
+                    });
+                    measured.sort_unstable_by_key(|(distance, _)| distance.to_bits());
+                }
                 self.rank(measured, nearest);
+                if measures && !needs_distances {
+                    nearest[..self.k].sort_unstable_by_key(|neighbour| neighbour.position);
+                }
                 each(nearest);
             }
         }
@@ -185,11 +197,18 @@ impl<'a> Search<'a> {
         rounded(metric.root(gaps.map(|gap| metric.power(gap)).sum()))
     }
 
-    /// Writes the `nearest` training rows among the points that were `measured`.
-    fn rank(&self, measured: &mut [(f64, u32)], nearest: &mut Vec<Neighbour>) {
-        measured.sort_unstable_by_key(|(distance, _)| distance.to_bits());
+    fn holds_more_than_k(&self, found: &[(f64, u32)]) -> bool {
+        let mut rows = 0;
+        found.iter().flat_map(|&(_, point)| self.index.members(point)).any(|&position| {
+            rows += self.copies.of(position);
+            rows > self.k
+        })
+    }
+
+    /// Writes the `nearest` training rows among the points that were `measured`, which ascend.
+    fn rank(&self, measured: &[(f64, u32)], nearest: &mut Vec<Neighbour>) {
         nearest.clear();
-        for &(distance, point) in &*measured {
+        for &(distance, point) in measured {
             if nearest.get(self.k - 1).is_some_and(|last| distance > last.distance * (1.0 + 2.0 * NEAR_TIE)) {
                 break;
             }

@@ -19,7 +19,7 @@ pub struct Vote {
 }
 
 impl Vote {
-    /// Appends the prediction of `nearest`, which holds at least `k` neighbours, in order.
+    /// Appends the prediction of `nearest`, which holds the `k` nearest neighbours first, and in order if they vote by distance.
     pub fn cast(&self, nearest: &[Neighbour], predictions: &mut Predictions) {
         let touching = nearest[0].distance == 0.0;
         let ballots = nearest[..self.k].iter().map(|neighbour| {
@@ -49,9 +49,10 @@ impl Vote {
 
     /// Whether rows with different targets tie for the last place.
     fn is_close_call(&self, nearest: &[Neighbour]) -> bool {
-        let last = nearest[self.k - 1];
+        let Some(next) = nearest.get(self.k) else { return false };
+        let last =
+            nearest[..self.k].iter().max_by_key(|neighbour| neighbour.distance.to_bits()).unwrap_or(next);
         let ties = |other: &Neighbour| (other.distance - last.distance).abs() <= NEAR_TIE * last.distance;
-        nearest.get(self.k).is_some_and(ties)
-            && nearest.iter().any(|other| ties(other) && other.target != last.target)
+        ties(next) && nearest.iter().any(|other| ties(other) && other.target != last.target)
     }
 }

@@ -14,7 +14,7 @@ use crate::preprocess::{Encoders, Preprocessing, Summary};
 const LEAST_REMAINDER: f64 = 1e-3;
 
 /// Rows are encoded this many at a time.
-const BATCH: usize = 2048;
+const BATCH: usize = 512;
 
 /// A regression is one class, with the target as its last column.
 #[derive(Clone)]
@@ -77,7 +77,7 @@ impl Scatter {
                 let last = self.products.len() - 1;
                 let products = &mut self.products[class.min(last)];
                 if rows.len() > 1 {
-                    add_square(products, sign, part.as_ref());
+                    add_square(products, sign, &part);
                 }
                 for (column, gap) in gaps.iter().enumerate().filter(|_| before + added > 0.0) {
                     let factor = gap * before * share;

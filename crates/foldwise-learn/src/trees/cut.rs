@@ -47,6 +47,16 @@ impl Cut {
         edges(ranks, self.low, self.high, absent.unwrap_or(-1))
     }
 
+    /// The cut that acts as the [rule](Self::rule) does, also on ranks that the node lacks.
+    pub fn for_all_ranks(self, ranked: &Ranked, edges: Edges, left_is_heavier: bool) -> Self {
+        let Rule::AtMost { threshold, missing_left } = self.rule(ranked, edges, left_is_heavier) else {
+            return self;
+        };
+        let between = &ranked.values[edges.below as usize + 1..ranked.values.len().min(edges.above as usize)];
+        let high = edges.below + between.partition_point(|&value| value <= threshold) as Rank;
+        Self { low: if missing_left { MISSING } else { MISSING + 1 }, high, ..self }
+    }
+
     /// The rule midway between the `edges`. If the node has no missing cell, one that turns up later
     /// follows the heavier side.
     pub fn rule(self, ranked: &Ranked, edges: Edges, left_is_heavier: bool) -> Rule {
@@ -66,4 +76,16 @@ impl Cut {
             missing_left: if edges.has_zero { self.low == MISSING } else { left_is_heavier },
         }
     }
+}
+
+/// Those of `all` that go left, given their place before the division, and then the others.
+#[inline]
+pub fn divide<T>(all: &mut [T], goes_left: impl Fn(usize, &T) -> bool) -> [&mut [T]; 2] {
+    let mut lefts = 0;
+    for place in 0..all.len() {
+        let left = goes_left(place, &all[place]);
+        all.swap(lefts, place);
+        lefts += usize::from(left);
+    }
+    all.split_at_mut(lefts).into()
 }

@@ -17,10 +17,11 @@ use foldwise_core::{Result, Watch};
 use super::criterion::Criterion;
 use super::growth::{Growth, Priority};
 use super::items::{Item, Items};
+use super::outing::{self, Outsider};
 use super::ranks::MISSING;
 use super::removal::{Removal, Won};
 use super::search::{Path, Search};
-use super::twig::{self, Twig};
+use super::twig::Twig;
 use super::votes::Ballot;
 
 /// A test row on its way down.
@@ -87,38 +88,40 @@ impl<'a, 'b, C: Criterion> Descent<'a, 'b, C> {
     pub fn run(mut self, items: Items, mut riders: Vec<Rider>, root: Path, watch: &Watch) -> Result<()> {
         riders.sort_by_key(|rider| rider.own.weight);
         self.waiting.push(Branch { items, riders, path: root, beside: Vec::new() });
-        while let Some(branch) = self.waiting.pop() {
+        while let Some(mut branch) = self.waiting.pop() {
             watch.check()?;
-            self.visit(branch);
+            if let [Rider { own: own @ Item { weight: 1.., .. }, .. }] = &mut branch.riders[..] {
+                branch.items = branch.items.without(own.position);
+                own.weight = 0;
+            }
+            match (branch.riders.last().map_or(0, |rider| rider.own.weight), self.budget) {
+                (0, None) => self.ride_plainly(branch, watch)?,
+                (removable, _) => self.visit(branch, removable),
+            }
         }
         Ok(())
     }
 
-    fn visit(&mut self, mut branch: Branch) {
-        if let [Rider { own: own @ Item { weight: 1.., .. }, .. }] = &mut branch.riders[..] {
-            branch.items = branch.items.without(own.position);
-            own.weight = 0;
-        }
-        let removable = branch.riders.last().map_or(0, |rider| rider.own.weight);
+    fn ride_plainly(&mut self, Branch { items, riders, path, .. }: Branch, watch: &Watch) -> Result<()> {
+        let mut riders: Vec<Outsider> =
+            riders.iter().map(|rider| Outsider { position: rider.own.position, seat: rider.seat }).collect();
+        let (ballot, votes) = (self.ballot, &mut *self.votes);
+        let alight = &mut |criterion: &C, total: &[i64], riders: &[Outsider]| {
+            cast(ballot, criterion, total, riders.iter().map(|rider| rider.seat), votes);
+        };
+        outing::ride(self.search, &mut self.twig, (items, &mut riders, path), watch, alight)
+    }
+
+    /// No rider of `branch` weighs more than `removable`.
+    fn visit(&mut self, branch: Branch, removable: u32) {
         let may_cut = self.search.enter(&branch.items, branch.path);
-        let is_plain = removable == 0 && self.budget.is_none();
-        if is_plain && may_cut && twig::holds(&branch.items, self.search.labels.len()) {
-            let (ballot, votes) = (self.ballot, &mut *self.votes);
-            let alight = &mut |criterion: &C, total: &[i64], riders: &[Rider]| {
-                cast(ballot, criterion, total, riders, votes);
-            };
-            return self.twig.ride(self.search, &branch.items, &mut branch.riders, branch.path, alight);
-        }
         let Some(best) = may_cut.then(|| self.search.run(&branch.items, branch.path, removable)).flatten()
         else {
             let (outsiders, members) = branch.riders.split_at(branch.outsiders());
-            cast(self.ballot, &self.search.criterion, &self.search.total, outsiders, self.votes);
+            let seats = outsiders.iter().map(|rider| rider.seat);
+            cast(self.ballot, &self.search.criterion, &self.search.total, seats, self.votes);
             return members.iter().for_each(|rider| self.alight(rider));
         };
-        if is_plain {
-            let riders = std::mem::take(&mut branch.riders);
-            return self.follow(&branch, best, riders);
-        }
         let (mut with_best, mut others) = (Vec::with_capacity(branch.riders.len()), Vec::new());
         let won = self.choose_cuts(&branch, best);
         for (&rider, &won) in branch.riders.iter().zip(&won) {
@@ -229,16 +232,22 @@ impl<'a, 'b, C: Criterion> Descent<'a, 'b, C> {
             self.search.criterion.add(&mut self.rest, -i64::from(rider.own.weight), rider.own.label);
             total = &self.rest;
         }
-        cast(self.ballot, &self.search.criterion, total, &[*rider], self.votes);
+        cast(self.ballot, &self.search.criterion, total, std::iter::once(rider.seat), self.votes);
     }
 }
 
-/// Adds to the `votes` of each of `riders` that of a leaf with the sums `total`.
+/// Adds to the `votes` of each of `seats` that of a leaf with the sums `total`.
 #[inline]
-fn cast(ballot: &Ballot, criterion: &impl Criterion, total: &[i64], riders: &[Rider], votes: &mut [i64]) {
+fn cast(
+    ballot: &Ballot,
+    criterion: &impl Criterion,
+    total: &[i64],
+    seats: impl Iterator<Item = u32> + Clone,
+    votes: &mut [i64],
+) {
     let width = ballot.width();
     ballot.vote(criterion, total, |part, amount| {
-        riders.iter().for_each(|rider| votes[rider.seat as usize * width + part] += amount);
+        seats.clone().for_each(|seat| votes[seat as usize * width + part] += amount);
     });
 }
 

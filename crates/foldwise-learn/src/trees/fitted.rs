@@ -5,7 +5,7 @@ use foldwise_core::{Feature, Predictions, Result, Row, Target, Text, text};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::cut::Rule;
+use super::cut::{Rule, divide};
 use super::votes::Ballot;
 use crate::method::Fitted;
 
@@ -31,30 +31,28 @@ pub struct Trees {
 }
 
 /// How many rows go down a tree together.
-const BATCH: usize = 4096;
+const BATCH: usize = 8192;
 
 /// Adds to the `votes` of each of `rows` that of its leaf.
 pub fn add_votes(tree: &[Node], features: &[Feature], rows: &[Row], votes: &mut [i64]) {
     let width = votes.len() / rows.len().max(1);
-    // All the rows take a step in turn, so that none waits for its last one.
-    let mut walking: Vec<(u32, u32)> = (0..rows.len() as u32).map(|place| (place, 0)).collect();
-    while !walking.is_empty() {
-        let mut kept = 0;
-        for turn in 0..walking.len() {
-            let (place, node) = walking[turn];
-            match &tree[node as usize] {
-                Node::Fork { feature, rule, left } => {
-                    let cell = features[*feature as usize].values[rows[place as usize] as usize];
-                    walking[kept] = (place, left + u32::from(!rule.sends_left(cell)));
-                    kept += 1;
-                }
-                Node::Leaf { vote, .. } => {
-                    let votes = &mut votes[place as usize * width..];
-                    vote.iter().for_each(|&(part, amount)| votes[part as usize] += amount);
+    let mut seated: Vec<(Row, u32)> = rows.iter().copied().zip(0..).collect();
+    let mut waiting = vec![(0, &mut seated[..])];
+    while let Some((node, seated)) = waiting.pop() {
+        match &tree[node as usize] {
+            &Node::Fork { feature, rule, left } => {
+                let cells = &features[feature as usize].values[..];
+                let sides = divide(seated, |_, &(row, _)| rule.sends_left(cells[row as usize]));
+                waiting.extend((left..).zip(sides).filter(|(_, side)| !side.is_empty()));
+            }
+            Node::Leaf { vote, .. } => {
+                for &(part, amount) in vote {
+                    seated
+                        .iter()
+                        .for_each(|&(_, seat)| votes[seat as usize * width + part as usize] += amount);
                 }
             }
         }
-        walking.truncate(kept);
     }
 }
 

@@ -14,6 +14,7 @@ use super::descent::{Descent, Rider};
 use super::fitted::{Trees, add_votes};
 use super::growth::Growth;
 use super::items::{Item, Items};
+use super::panels::{Panels, panels_of};
 use super::ranks::{Ranked, rank_all};
 use super::search::{Limits, Path, Search};
 use super::votes::{Ballot, range};
@@ -44,6 +45,8 @@ pub struct Grove<'a> {
     /// Empty in a regression.
     class_ends: Vec<i32>,
     ranked: Vec<Ranked>,
+    /// Empty for a forest.
+    panels: Panels,
     bagging: Option<Bagging>,
 }
 
@@ -85,10 +88,12 @@ impl<'a> Grove<'a> {
         place_of.iter().zip(0..).for_each(|(&place, position)| position_of[place as usize] = position);
         let end_of =
             |class| place_of.partition_point(|&place| target.class(rows[place as usize]) <= class) as i32;
+        let ranked = rank_all(training.features, &pick(rows, &place_of));
         Self {
             training: *training,
             class_ends: (0..target.classes().unwrap_or(0)).map(end_of).collect(),
-            ranked: rank_all(training.features, &pick(rows, &place_of)),
+            panels: if bagged { Panels::new() } else { panels_of(&ranked, rows.len()) },
+            ranked,
             bagging: bagged.then(|| Bagging::new(training)),
             place_of,
             position_of,
@@ -244,7 +249,7 @@ impl<'a> Grove<'a> {
         let max_depth = max_depth.and_then(|depth| depth.try_into().ok()).unwrap_or(u32::MAX);
         let limits =
             Limits { min_leaf: min_leaf.min(i32::MAX as usize) as i64, max_depth, draws: design.draws };
-        Search::new(&self.ranked, &stock.labels, &self.class_ends, limits, criterion)
+        Search::new(&self.ranked, &self.panels, &stock.labels, &self.class_ends, limits, criterion)
     }
 
     fn whole_stock(&self) -> Stock {

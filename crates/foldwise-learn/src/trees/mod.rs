@@ -15,6 +15,8 @@ mod forest;
 mod grove;
 mod growth;
 mod items;
+mod outing;
+mod panels;
 mod ranks;
 mod removal;
 mod screen;

@@ -1,6 +1,7 @@
 //! Each feature as small whole numbers in the order of its values.
 
-use foldwise_core::table::number::sort_key;
+use foldwise_core::table::number::{any_of, are_whole, extent, sort_key};
+use foldwise_core::task::pick;
 use foldwise_core::{Feature, Row};
 use rayon::prelude::*;
 
@@ -10,6 +11,9 @@ pub type Rank = i32;
 
 /// The rank of a missing cell. Values rank from 1, and not every rank need be taken.
 pub const MISSING: Rank = 0;
+
+/// Whole numbers in a range shorter than this are their own ranks, with no sorting.
+const WIDEST_UNSORTED: f64 = 128.0;
 
 /// One feature on a list of rows, which are known by their position in that list.
 pub struct Ranked {
@@ -27,26 +31,35 @@ enum Ranks {
     Wide(Vec<Rank>),
 }
 
+impl Ranks {
+    fn narrowed(ranks: Vec<Rank>, count: usize) -> Self {
+        match count {
+            ..=0x100 => Self::Tiny(ranks.into_iter().map(|rank| rank as u8).collect()),
+            0x101..=0x1_0000 => Self::Narrow(ranks.into_iter().map(|rank| rank as u16).collect()),
+            _ => Self::Wide(ranks),
+        }
+    }
+}
+
 pub fn rank_all(features: &[Feature], rows: &[Row]) -> Vec<Ranked> {
     features.par_iter().map(|feature| Ranked::new(feature, rows)).collect()
 }
 
 impl Ranked {
     fn new(feature: &Feature, rows: &[Row]) -> Self {
-        let cells: Vec<f64> = rows.iter().map(|&row| feature.values[row as usize] + 0.0).collect();
-        let (ranks, values) = by_offset(&cells).unwrap_or_else(|| by_sorting(&cells));
-        let ranks = if values.len() <= 1 << 8 {
-            Ranks::Tiny(ranks.into_iter().map(|rank| rank as u8).collect())
-        } else if values.len() <= 1 << 16 {
-            Ranks::Narrow(ranks.into_iter().map(|rank| rank as u16).collect())
+        let cells = pick(&feature.values, rows);
+        let (lowest, highest) = extent(&cells).unwrap_or_default();
+        let (ranks, values) = if highest - lowest < WIDEST_UNSORTED && are_whole(&cells) {
+            by_offset(&cells, lowest, highest)
         } else {
-            Ranks::Wide(ranks)
+            let (ranks, values) = by_sorting(&cells, lowest);
+            (Ranks::narrowed(ranks, values.len()), values)
         };
         Self {
             ranks,
             values,
             categorical: feature.levels.is_some(),
-            has_missing: cells.iter().any(|cell| cell.is_nan()),
+            has_missing: any_of(&cells, f64::is_nan),
         }
     }
 
@@ -102,39 +115,46 @@ fn gather<T: Copy + Into<Rank>>(ranks: &[T], positions: &[i32], gathered: &mut [
     }
 }
 
-/// Whole numbers in a short range are their own ranks, with no sorting.
-fn by_offset(cells: &[f64]) -> Option<(Vec<Rank>, Vec<f64>)> {
-    const WIDEST: i64 = 128;
-    let (mut lowest, mut highest) = (i32::MAX, i32::MIN);
-    for &cell in cells.iter().filter(|cell| !cell.is_nan()) {
-        if f64::from(cell as i32) != cell {
-            return None;
-        }
-        (lowest, highest) = (lowest.min(cell as i32), highest.max(cell as i32));
-    }
-    (i64::from(highest) - i64::from(lowest) < WIDEST).then(|| {
-        let rank = |&cell: &f64| if cell.is_nan() { MISSING } else { cell as i32 - lowest + 1 };
-        let values = std::iter::once(f64::NAN).chain((lowest..=highest).map(f64::from));
-        (cells.iter().map(rank).collect(), values.collect())
-    })
+fn by_offset(cells: &[f64], lowest: f64, highest: f64) -> (Ranks, Vec<f64>) {
+    /// Adding this leaves a whole number in the low bits.
+    const ROUNDER: f64 = (1_u64 << 52) as f64;
+    let rank = |cell: f64| {
+        if cell.is_nan() { MISSING as u8 } else { (cell - lowest + (ROUNDER + 1.0)).to_bits() as u8 }
+    };
+    let values = (0..=(highest - lowest) as u8).map(|step| lowest + f64::from(step));
+    (
+        Ranks::Tiny(cells.iter().copied().map(rank).collect()),
+        std::iter::once(f64::NAN).chain(values).collect(),
+    )
 }
 
-fn by_sorting(cells: &[f64]) -> (Vec<Rank>, Vec<f64>) {
-    // Single words sort fastest, so a position takes the place of its cell's last bits.
-    let last_bits = cells.len().next_power_of_two() as i64 - 1;
-    let present = cells.iter().zip(0..).filter(|(cell, _)| !cell.is_nan());
-    let mut sorted = Vec::with_capacity(cells.len());
-    sorted.extend(present.map(|(&cell, position)| sort_key(cell) & !last_bits | position));
-    sorted.sort_unstable_by_key(|word| word & !last_bits);
-    let cell_of = |word: i64| cells[(word & last_bits) as usize];
-    if !sorted.is_sorted_by(|&a, &b| cell_of(a) <= cell_of(b)) {
-        sorted.sort_by_key(|&word| sort_key(cell_of(word)));
+/// Cells at the `lowest` value, which in sparse data most are, need no sorting.
+fn by_sorting(cells: &[f64], lowest: f64) -> (Vec<Rank>, Vec<f64>) {
+    // The bits of a positive float sort as it does, and those of a narrow one take half the passes.
+    let (mut sorted, mut kept) = (vec![(0, 0); cells.len()], 0);
+    for (&cell, position) in cells.iter().zip(0_u32..) {
+        sorted[kept] = (((cell - lowest) as f32).to_bits(), position);
+        kept += usize::from(cell > lowest);
     }
-    let (mut ranks, mut values, mut rank) = (vec![MISSING; cells.len()], vec![f64::NAN; sorted.len() + 1], 0);
-    let mut last = f64::NAN;
-    for word in sorted {
-        rank += usize::from(cell_of(word) != std::mem::replace(&mut last, cell_of(word)));
-        (ranks[(word & last_bits) as usize], values[rank]) = (rank as Rank, last);
+    sorted.truncate(kept);
+    radsort::sort_by_key(&mut sorted, |&(key, _)| key);
+    let cell_of = |&(_, position): &(u32, u32)| cells[position as usize];
+    let mut settled = 0;
+    while let Some(place) =
+        sorted[settled..].windows(2).position(|pair| cell_of(&pair[0]) > cell_of(&pair[1]))
+    {
+        let place = settled + place;
+        let key = sorted[place].0;
+        let start = place - sorted[..place].iter().rev().take_while(|other| other.0 == key).count();
+        settled = place + sorted[place..].iter().take_while(|other| other.0 == key).count();
+        sorted[start..settled].sort_unstable_by_key(|entry| sort_key(cell_of(entry)));
+    }
+    let mut ranks: Vec<Rank> = cells.iter().map(|cell| if cell.is_nan() { MISSING } else { 1 }).collect();
+    let (mut values, mut rank, mut last) = (vec![f64::NAN; kept + 2], 1, lowest);
+    values[rank] = lowest + 0.0;
+    for entry in &sorted {
+        rank += usize::from(cell_of(entry) != std::mem::replace(&mut last, cell_of(entry)));
+        (ranks[entry.1 as usize], values[rank]) = (rank as Rank, last + 0.0);
     }
     values.truncate(rank + 1);
     values.shrink_to_fit();
@@ -148,7 +168,7 @@ mod tests {
     #[test]
     fn cells_that_differ_in_their_last_bit_keep_their_order() {
         let (above, below) = (0.3_f64.next_up(), (-0.3_f64).next_down());
-        let (ranks, values) = by_sorting(&[above, -0.3, f64::NAN, 0.3, below, above, 0.3]);
+        let (ranks, values) = by_sorting(&[above, -0.3, f64::NAN, 0.3, below, above, 0.3], below);
         assert_eq!(ranks, [4, 2, MISSING, 3, 1, 4, 3]);
         assert_eq!(values[1..], [below, -0.3, 0.3, above]);
     }

@@ -5,8 +5,10 @@
 //! never drops a cut that the exact search would list.
 
 use foldwise_numeric::cuts::{self, Channel, Node, Scratch, Sweep};
+use foldwise_numeric::survey::survey;
 
 use super::items::{Items, Labelled};
+use super::panels::Panels;
 use super::ranks::Rank;
 
 /// Stretches that are nearer than this share of the thresholds are taken as one.
@@ -39,6 +41,9 @@ pub struct Screen {
     waiting: usize,
     scratch: Scratch,
     places: Vec<u32>,
+    /// A bound on the gains of each feature that is in a panel, and else infinity.
+    ceilings: Vec<f32>,
+    sums: Vec<i32>,
 }
 
 impl Screen {
@@ -86,6 +91,38 @@ impl Screen {
         self.channels.extend([channel(0, share), channel(rows, 1.0 - share)]);
     }
 
+    /// Bounds the gains of the features in `panels`, all of which the node is going to try.
+    pub fn survey(&mut self, panels: &Panels, items: &Items) {
+        for (features, panel) in panels {
+            let amounts = if self.amounts.is_empty() { items.weights() } else { &self.amounts };
+            let node =
+                Node { channels: &self.channels, amounts, total: self.total, firm_side: self.firm_side };
+            let (ceilings, firm) = survey(panel, items.positions(), &node, &mut self.sums);
+            for (&feature, ceiling) in features.iter().zip(ceilings) {
+                self.ceilings.resize(self.ceilings.len().max(feature + 1), f32::INFINITY);
+                self.ceilings[feature] = ceiling;
+            }
+            self.raise_floor(firm);
+        }
+    }
+
+    /// Whether the survey leaves `feature` no chance of a place.
+    #[inline]
+    pub fn rules_out(&self, feature: u32) -> bool {
+        self.ceilings.get(feature as usize).is_some_and(|&ceiling| ceiling < self.floor)
+    }
+
+    /// Takes note of a `firm` cut's gain.
+    #[inline]
+    fn raise_floor(&mut self, firm: f32) {
+        let lowered = |gain: f32| {
+            if gain > 0.0 { (gain.sqrt() * (1.0 - 1e-5) - self.margin).max(0.0).powi(2) } else { 0.0 }
+        };
+        if firm > self.floor {
+            self.floor = self.floor.max(lowered(lowered(firm) - self.slack));
+        }
+    }
+
     /// Sweeps a feature, given the padded `ranks` of the node's `items`.
     #[inline]
     pub fn sweep(&mut self, feature: u32, draw: u32, ranks: &[Rank], items: &Items) {
@@ -99,11 +136,9 @@ impl Screen {
             return;
         }
         (*own_feature, *own_draw) = (feature, draw);
-        let lowered = |gain: f32| {
-            if gain > 0.0 { (gain.sqrt() * (1.0 - 1e-5) - self.margin).max(0.0).powi(2) } else { 0.0 }
-        };
-        self.floor = self.floor.max(lowered(lowered(sweep.firm) - self.slack));
-        self.waiting += usize::from(sweep.highest >= self.floor);
+        let (firm, highest) = (sweep.firm, sweep.highest);
+        self.raise_floor(firm);
+        self.waiting += usize::from(highest >= self.floor);
     }
 
     /// Appends the stretches that hold every cut above the floor, in the features swept since last time.

@@ -7,6 +7,7 @@ use super::criterion::Criterion;
 use super::cut::Cut;
 use super::draws::Draws;
 use super::items::{Items, Labelled};
+use super::panels::Panels;
 use super::ranks::{Gathered, MISSING, Ranked};
 use super::screen::{Screen, Stretch};
 use super::shortlist::Shortlist;
@@ -36,6 +37,7 @@ impl Path {
 
 pub struct Search<'a, C> {
     pub ranked: &'a [Ranked],
+    panels: &'a Panels,
     /// The label of each position.
     pub labels: &'a [i64],
     class_ends: &'a [i32],
@@ -56,6 +58,7 @@ pub struct Search<'a, C> {
 impl<'a, C: Criterion> Search<'a, C> {
     pub fn new(
         ranked: &'a [Ranked],
+        panels: &'a Panels,
         labels: &'a [i64],
         class_ends: &'a [i32],
         limits: Limits,
@@ -63,6 +66,7 @@ impl<'a, C: Criterion> Search<'a, C> {
     ) -> Self {
         Self {
             ranked,
+            panels,
             labels,
             class_ends,
             labelled: Labelled::default(),
@@ -81,7 +85,7 @@ impl<'a, C: Criterion> Search<'a, C> {
 
     /// A second search, for other nodes while this one's shortlist is still in use.
     pub fn twin(&self) -> Self {
-        Self::new(self.ranked, self.labels, self.class_ends, self.limits, self.criterion.clone())
+        Self::new(self.ranked, self.panels, self.labels, self.class_ends, self.limits, self.criterion.clone())
     }
 
     /// Sums the node, and returns whether it may be cut.
@@ -100,13 +104,23 @@ impl<'a, C: Criterion> Search<'a, C> {
             (self.criterion.weight(&self.total), &self.shortlist);
         let load = |scale: f64| self.screen.load(items, &self.labelled, weight, *anchor_leaf, slack / scale);
         let is_screened = self.criterion.gini_scale().map(load).is_some();
+        if is_screened {
+            self.screen.survey(self.panels, items);
+        }
         for draw in 0..self.ranked.len() {
             let feature = self.draws.feature(path, draw);
             let ranked = &self.ranked[feature as usize];
-            if is_screened && !ranked.categorical {
-                self.screen.sweep(feature, draw as u32, self.gathered.ranks(items, feature, ranked), items);
-            } else {
-                self.score_all(items, feature, draw as u32);
+            match is_screened {
+                true if self.screen.rules_out(feature) => {}
+                true if !ranked.categorical => {
+                    self.screen.sweep(
+                        feature,
+                        draw as u32,
+                        self.gathered.ranks(items, feature, ranked),
+                        items,
+                    );
+                }
+                _ => self.score_all(items, feature, draw as u32),
             }
             if draw + 1 >= self.limits.draws {
                 self.screen.drain(&mut self.stretches);

@@ -4,9 +4,9 @@
 //! The features, the gains and the order of ties are those of the full search, and so is the cut.
 
 use super::criterion::{Criterion, Gain};
-use super::cut::Cut;
-use super::descent::Rider;
+use super::cut::{Cut, divide};
 use super::items::{Item, Items};
+use super::outing::Outsider;
 use super::ranks::{MISSING, Rank, Ranked};
 use super::search::{Path, Search};
 
@@ -33,9 +33,9 @@ impl Twig {
         &mut self,
         search: &mut Search<C>,
         items: &Items,
-        riders: &mut [Rider],
+        riders: &mut [Outsider],
         path: Path,
-        alight: &mut impl FnMut(&C, &[i64], &[Rider]),
+        alight: &mut impl FnMut(&C, &[i64], &[Outsider]),
     ) {
         let mut listed = [Item::default(); MOST_ITEMS];
         for ((item, &position), &weight) in listed.iter_mut().zip(items.positions()).zip(items.weights()) {
@@ -54,9 +54,9 @@ impl Twig {
         &mut self,
         search: &mut Search<C>,
         items: &mut [Item],
-        riders: &mut [Rider],
+        riders: &mut [Outsider],
         path: Path,
-        alight: &mut impl FnMut(&C, &[i64], &[Rider]),
+        alight: &mut impl FnMut(&C, &[i64], &[Outsider]),
     ) {
         let (total, mut differ) = (&mut self.total[..search.criterion.width()], false);
         total.fill(0);
@@ -73,9 +73,8 @@ impl Twig {
         ranks.iter_mut().zip(&*items).for_each(|(rank, item)| *rank = ranked.rank(item.position));
         let edges = cut.edges(&ranks[..items.len()], None);
         let rule = cut.rule(ranked, edges, 2 * left_weight > search.criterion.weight(&self.total));
-        let seats = divide(riders, |_, rider| {
-            rule.sends_left(ranked.values[ranked.rank(rider.own.position) as usize])
-        });
+        let seats =
+            divide(riders, |_, rider| rule.sends_left(ranked.values[ranked.rank(rider.position) as usize]));
         let sides = divide(items, |place, _| cut.sends_left(ranks[place]));
         for ((items, riders), left) in sides.into_iter().zip(seats).zip([true, false]) {
             if !riders.is_empty() {
@@ -94,7 +93,11 @@ impl Twig {
         let mut best = (Cut { feature: 0, low: 0, high: 0 }, f64::NEG_INFINITY, 0);
         for draw in 0..search.ranked.len() {
             let feature = search.draws.feature(path, draw);
-            let sorted = sorted_keys(&search.ranked[feature as usize], items);
+            let sorted = match items.len() {
+                ..=4 => sorted_keys::<4>(&search.ranked[feature as usize], items),
+                5..=8 => sorted_keys::<8>(&search.ranked[feature as usize], items),
+                _ => sorted_keys::<MOST_ITEMS>(&search.ranked[feature as usize], items),
+            };
             let keys = sorted.as_ref().map_or(&[][..], |keys| &keys[..items.len()]);
             self.sweep(search, items, keys, Cut { feature, low: MISSING, high: MISSING }, &mut best);
             if keys.first().is_some_and(|&key| rank_of(key) == MISSING)
@@ -109,7 +112,8 @@ impl Twig {
                     &mut best,
                 );
             }
-            if draw + 1 >= search.limits.draws && best.1.is_finite() {
+            // Every cut of two items gains the same, so the first stands.
+            if (draw + 1 >= search.limits.draws || items.len() == 2) && best.1.is_finite() {
                 return Some(best);
             }
         }
@@ -153,10 +157,10 @@ fn rank_of(key: Rank) -> Rank {
     key >> MOST_ITEMS.ilog2()
 }
 
-/// Each item's rank and place as one number, ascending, unless all the ranks are equal.
+/// Each item's rank and place as one number, ascending, unless all the ranks are equal. `ROOM` holds the items.
 #[inline]
-fn sorted_keys(ranked: &Ranked, items: &[Item]) -> Option<[Rank; MOST_ITEMS]> {
-    let [mut keys, mut lower, mut sorted] = [[0; MOST_ITEMS]; 3];
+fn sorted_keys<const ROOM: usize>(ranked: &Ranked, items: &[Item]) -> Option<[Rank; MOST_ITEMS]> {
+    let ([mut keys, mut lower], mut sorted) = ([[0; ROOM]; 2], [0; MOST_ITEMS]);
     let (first, mut differences) = (ranked.rank(items[0].position), 0);
     for ((key, item), place) in keys.iter_mut().zip(items).zip(0..) {
         let rank = ranked.rank(item.position);
@@ -171,16 +175,4 @@ fn sorted_keys(ranked: &Ranked, items: &[Item]) -> Option<[Rank; MOST_ITEMS]> {
     }
     keys[..items.len()].iter().zip(lower).for_each(|(&key, lower)| sorted[lower as usize % MOST_ITEMS] = key);
     Some(sorted)
-}
-
-/// Those of `all` that go left, given their place before the division, and then the others.
-#[inline]
-fn divide<T>(all: &mut [T], goes_left: impl Fn(usize, &T) -> bool) -> [&mut [T]; 2] {
-    let mut lefts = 0;
-    for place in 0..all.len() {
-        let left = goes_left(place, &all[place]);
-        all.swap(lefts, place);
-        lefts += usize::from(left);
-    }
-    all.split_at_mut(lefts).into()
 }

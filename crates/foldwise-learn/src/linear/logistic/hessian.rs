@@ -11,7 +11,7 @@ use super::loss::{Loss, Problem};
 use super::pass::Pass;
 
 /// How many rows are summed at a time.
-const BLOCK: usize = 2048;
+const BLOCK: usize = 1040;
 
 /// A row is left out of a pair's sum if its weight is under this share of the mean.
 const SLIGHT: f64 = 1e-3;
@@ -39,11 +39,9 @@ fn pair_sums<T: Real>(pass: &Pass<T>, whole: &Problem, point: &[f64]) -> Vec<Pai
                 |(&first, &second): (&T, &T)| first * if outputs == 1 { T::of(1.0) - second } else { second };
             let mut weights: Vec<T> = of(*earlier).iter().zip(of(*later)).map(both).collect();
             pass.weigh(&mut weights, rows.clone());
-            T::add_lower_square(
-                block.as_mut(),
-                T::of(1.0),
-                weighted_rows(pass, whole, rows.start, &weights).as_ref(),
-            );
+            let weighted = weighted_rows(pass, whole, rows.start, &weights);
+            let columns: Vec<&[T]> = weighted.chunks((weighted.len() / width).max(1)).collect();
+            T::add_dots(block, T::of(1.0), &columns, None);
         });
     });
     blocks
@@ -73,8 +71,8 @@ fn factored<T: Real>(loss: &Loss, whole: &Problem, blocks: &[PairSum<T>]) -> Opt
     Cholesky::new(hessian.as_ref(), 0.0)
 }
 
-/// The rows from `first` on whose `weights` are not slight, each times the root of its weight.
-fn weighted_rows<T: Real>(pass: &Pass<T>, whole: &Problem, first: usize, weights: &[T]) -> Mat<T> {
+/// The rows from `first` on whose `weights` are not slight, each times the root of its weight, column by column.
+fn weighted_rows<T: Real>(pass: &Pass<T>, whole: &Problem, first: usize, weights: &[T]) -> Vec<T> {
     let total: f64 = weights.iter().map(|&weight| weight.into()).sum();
     let (least, mut rows, mut kept) =
         (T::of(SLIGHT * total / weights.len() as f64), vec![0; weights.len()], 0);
@@ -83,13 +81,10 @@ fn weighted_rows<T: Real>(pass: &Pass<T>, whole: &Problem, first: usize, weights
         kept += usize::from(weight > least);
     }
     let roots: Vec<T> = rows[..kept].iter().map(|&row| T::of(weights[row].into().sqrt())).collect();
-    let mut weighted = Mat::<T>::zeros(kept, whole.width());
-    for (term, column) in whole.columns().enumerate() {
-        let (cells, column) = (&pass.columns.col_as_slice(column)[first..], weighted.col_as_slice_mut(term));
-        column
-            .iter_mut()
-            .zip(rows.iter().zip(&roots))
-            .for_each(|(cell, (&row, &root))| *cell = root * cells[row]);
+    let mut weighted = Vec::with_capacity(kept * whole.width());
+    for column in whole.columns() {
+        let cells = &pass.columns.col_as_slice(column)[first..];
+        weighted.extend(rows.iter().zip(&roots).map(|(&row, &root)| root * cells[row]));
     }
     weighted
 }

@@ -3,17 +3,17 @@
 use std::ops::Range;
 
 use foldwise_numeric::matrix::Matrix;
-use foldwise_numeric::real::{Mat, MatMut, Real};
+use foldwise_numeric::real::{Mat, MatMut, Real, columns_of};
 use foldwise_numeric::softmax::lanes;
 use rayon::prelude::*;
 
 use super::loss::{Loss, Problem};
 
 /// How many rows are scored at a time.
-const BLOCK: usize = 192;
+const BLOCK: usize = 336;
 
 /// Threads share the rows in parts that depend on their number alone: at most this many, of this size at least.
-const PARTS: (usize, usize) = (16, 5 * BLOCK);
+const PARTS: (usize, usize) = (16, 3 * BLOCK);
 
 /// Some problems, each with its weights.
 pub type Points<'a> = [(&'a Problem, &'a [f64])];
@@ -51,7 +51,7 @@ impl<T: Real> Pass<'_, T> {
             let stride = rows.len().next_multiple_of(lanes::<T>());
             let margins = &mut margins[..stride * count];
             let view = MatMut::from_column_major_slice_mut(margins, stride, count).get_mut(..rows.len(), ..);
-            T::multiply(view, false, self.columns.get(rows.clone(), ..), weights.as_ref());
+            T::multiply(view, self.columns.get(rows.clone(), ..), weights.as_ref());
             margins.chunks_exact_mut(stride * outputs).for_each(|margins| T::softmax(margins, stride));
             each(rows, margins);
         }
@@ -72,9 +72,9 @@ impl<T: Real> Pass<'_, T> {
                 {
                     self.subtract_truth(residuals, rows.clone(), problem);
                 }
-                let residuals = MatMut::from_column_major_slice_mut(residuals, stride, count);
-                let residuals = residuals.as_ref().get(..rows.len(), ..);
-                T::multiply(sums.as_mut(), true, self.columns.get(rows, ..).transpose(), residuals);
+                let residuals: Vec<&[T]> =
+                    residuals.chunks_exact(stride).map(|run| &run[..rows.len()]).collect();
+                T::add_dots(&mut sums, T::of(1.0), &columns_of(self.columns, rows), Some(&residuals));
             });
             sums
         };
