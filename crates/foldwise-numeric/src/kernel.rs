@@ -3,7 +3,7 @@
 use fearless_simd::{f32x16, f64x8, prelude::*};
 
 use crate::exp::decay;
-use crate::points::{LANES, Lanes, Points, padded};
+use crate::points::{LANES, Lanes, Points};
 
 /// The similarity of two points.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,33 +74,13 @@ fn tile<S: Simd, const N: usize>(
     sums
 }
 
-/// Writes the kernel of `query` and the `N` blocks from `first` on.
-#[inline(always)]
-fn write_tile<S: Simd, const N: usize>(
-    simd: S,
-    kernel: Kernel,
-    points: &Points,
-    first: usize,
-    query: &[f32],
-    out: &mut [[f32; LANES]; N],
-) {
-    let values =
-        tile(simd, kernel, std::array::from_fn::<_, N, _>(|block| points.block(first + block)), [query; N]);
-    for block in 0..N {
-        values[block].store_array(&mut out[block]);
-    }
-}
-
 vectorised! {
     /// Fills `row`, of padded length, with the kernel of `query` and each point.
     pub fn row<S>(simd, kernel: Kernel, points: &Points, query: &[f32], row: &mut [f32]) {
-        let (fours, rest) = row[..padded(points.len())].as_chunks_mut::<LANES>().0.as_chunks_mut::<4>();
-        let done = 4 * fours.len();
-        for (four, out) in fours.iter_mut().enumerate() {
-            write_tile(simd, kernel, points, 4 * four, query, out);
-        }
-        if let Some(out) = rest.first_chunk_mut::<2>() {
-            write_tile(simd, kernel, points, done, query, out);
+        for (blocks, row) in points.pairs().zip(row.as_chunks_mut::<LANES>().0.as_chunks_mut::<2>().0) {
+            let [first, second] = tile(simd, kernel, blocks, [query; 2]);
+            first.store_array(&mut row[0]);
+            second.store_array(&mut row[1]);
         }
     }
 }
@@ -113,8 +93,7 @@ vectorised! {
         let size = points.dimensions();
         for (batch, weights) in weights.chunks(BATCH).enumerate() {
             let query = |place: usize| &queries[(batch * BATCH + place) * size..][..size];
-            for (pair, sums) in sums[..padded(points.len())].chunks_exact_mut(2 * LANES).enumerate() {
-                let (first, second) = (points.block(2 * pair), points.block(2 * pair + 1));
+            for ([first, second], sums) in points.pairs().zip(sums.chunks_exact_mut(2 * LANES)) {
                 let (twos, odd) = weights.as_chunks::<2>();
                 for (two, weights) in twos.iter().enumerate() {
                     let (one, other) = (query(2 * two), query(2 * two + 1));

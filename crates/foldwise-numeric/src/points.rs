@@ -128,6 +128,17 @@ impl Points {
         move_lanes(&mut self.lanes[..size], &from.lanes, marks.map(|marks| &marks.lanes[..]), motions);
     }
 
+    /// All the blocks, two by two.
+    #[inline(always)]
+    pub(crate) fn pairs(&self) -> impl Iterator<Item = [&[Lanes]; 2]> {
+        let mut rest = &self.lanes[..];
+        (0..self.len.div_ceil(2 * LANES)).map(move |_| {
+            let (pair, later) = rest.split_at(2 * self.dimensions);
+            rest = later;
+            [&pair[..self.dimensions], &pair[self.dimensions..][..self.dimensions]]
+        })
+    }
+
     #[inline(always)]
     pub(crate) fn block(&self, block: usize) -> &[Lanes] {
         &self.lanes[block * self.dimensions..][..self.dimensions]

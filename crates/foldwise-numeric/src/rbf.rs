@@ -6,8 +6,8 @@ use fearless_simd::{f32x16, prelude::*};
 
 use crate::exp::halve;
 use crate::kernel::add_scaled;
-use crate::points::{LANES, Lanes, Points, padded};
-use crate::sparse::{Queries, TILE, tile_from};
+use crate::points::{LANES, Lanes, Points};
+use crate::sparse::Queries;
 
 /// How many weighted kernels are summed in single precision.
 const RUN: usize = 32;
@@ -20,27 +20,26 @@ pub fn longest_allowed(large: f64, tolerance: f64) -> f32 {
     (tolerance / ROUNDING / large.max(1.0)) as f32
 }
 
-/// The squared lengths of some points, for whole tiles. The unit is the distance that halves a kernel.
+/// The squared lengths of some points. The unit is the distance that halves a kernel.
 #[derive(Clone, Debug)]
-pub struct Lengths(Vec<Lanes>);
+pub struct Lengths(Vec<[Lanes; 2]>);
 
 impl Lengths {
     /// The lengths of `points`.
     pub fn of(points: &Points) -> Self {
-        let blocks = points.len().div_ceil(LANES);
-        let mut lengths = vec![Lanes::default(); blocks.next_multiple_of(TILE)];
-        for (block, sums) in lengths[..blocks].iter_mut().enumerate() {
-            for lanes in points.block(block) {
-                sums.0.iter_mut().zip(lanes.0).for_each(|(sum, x)| *sum += x * x);
+        let of_block = |block: &[Lanes]| {
+            let mut sums = [0.0; LANES];
+            for lanes in block {
+                sums.iter_mut().zip(lanes.0).for_each(|(sum, x)| *sum += x * x);
             }
-            sums.0 = sums.0.map(|sum| sum * LOG2_E);
-        }
-        Self(lengths)
+            Lanes(sums.map(|sum| sum * LOG2_E))
+        };
+        Self(points.pairs().map(|blocks| blocks.map(of_block)).collect())
     }
 
     /// Whether none is above `longest`.
     pub fn are_within(&self, longest: f32) -> bool {
-        self.0.iter().flat_map(|lanes| lanes.0).all(|length| length <= longest * LOG2_E)
+        self.0.iter().flatten().flat_map(|lanes| lanes.0).all(|length| length <= longest * LOG2_E)
     }
 }
 
@@ -56,22 +55,15 @@ impl Sources {
     }
 }
 
-#[inline(always)]
-fn load<S: Simd>(simd: S, lengths: &[Lanes; TILE]) -> [f32x16<S>; TILE] {
-    [lengths[0].load(simd), lengths[1].load(simd), lengths[2].load(simd), lengths[3].load(simd)]
-}
-
 vectorised! {
     /// Fills `rows`, each of padded length, with the kernel of each point and each of `sources` in turn.
     pub fn rows<S>(simd, points: &Points, lengths: &Lengths, sources: &Sources, rows: &mut [f32]) {
-        let length = padded(points.len());
-        for (first, lengths) in (0..).step_by(TILE).zip(lengths.0.as_chunks().0) {
-            let tile = tile_from(points, first);
-            for (source, row) in rows.chunks_exact_mut(length).enumerate() {
-                let distances = sources.0.distances(simd, source, tile, load(simd, lengths));
-                for (row, distances) in row[first * LANES..].chunks_exact_mut(LANES).zip(distances) {
-                    halve(distances).store_slice(row);
-                }
+        let mut rows = rows.as_chunks_mut::<LANES>().0.as_chunks_mut::<2>().0.iter_mut();
+        for source in sources.0.iter() {
+            for ((blocks, lengths), row) in points.pairs().zip(&lengths.0).zip(&mut rows) {
+                let [first, second] = source.distances(simd, |axis| [&blocks[0][axis], &blocks[1][axis]], lengths);
+                halve(first).store_array(&mut row[0]);
+                halve(second).store_array(&mut row[1]);
             }
         }
     }
@@ -80,20 +72,16 @@ vectorised! {
 vectorised! {
     /// Adds to each point's entry of `sums` its kernel with each of `sources`, times that one's weight.
     pub fn add_weighted<S>(simd, points: &Points, lengths: &Lengths, sources: &Sources, weights: &[f32], sums: &mut [f64]) {
-        let tiles = lengths.0.as_chunks().0.iter().zip(sums[..padded(points.len())].chunks_mut(TILE * LANES));
-        for (first, (lengths, sums)) in (0..).step_by(TILE).zip(tiles) {
-            let tile = tile_from(points, first);
-            for (run, weights) in weights.chunks(RUN).enumerate() {
-                let mut parts = [f32x16::splat(simd, 0.0); TILE];
-                for (source, &weight) in (run * RUN..).zip(weights) {
-                    let distances = sources.0.distances(simd, source, tile, load(simd, lengths));
-                    for block in 0..TILE {
-                        parts[block] = halve(distances[block]).mul_add(weight, parts[block]);
-                    }
+        let weighted: Vec<_> = sources.0.iter().zip(weights).collect();
+        for ((blocks, lengths), sums) in points.pairs().zip(&lengths.0).zip(sums.chunks_exact_mut(2 * LANES)) {
+            for run in weighted.chunks(RUN) {
+                let mut parts = [f32x16::splat(simd, 0.0); 2];
+                for &(source, &weight) in run {
+                    let [first, second] = source.distances(simd, |axis| [&blocks[0][axis], &blocks[1][axis]], lengths);
+                    parts = [halve(first).mul_add(weight, parts[0]), halve(second).mul_add(weight, parts[1])];
                 }
-                for (sums, part) in sums.chunks_exact_mut(LANES).zip(parts) {
-                    add_scaled(simd, [part], [1.0], sums);
-                }
+                add_scaled(simd, [parts[0]], [1.0], &mut sums[..LANES]);
+                add_scaled(simd, [parts[1]], [1.0], &mut sums[LANES..]);
             }
         }
     }

@@ -5,10 +5,7 @@
 
 use fearless_simd::{f32x16, prelude::*};
 
-use crate::points::{LANES, Lanes, Points};
-
-/// The blocks of points that are measured together.
-pub(crate) const TILE: usize = 4;
+use crate::points::Lanes;
 
 /// A value that many of `count` numbers share, with about their share. `number` gives each by its place.
 pub fn usual_value(count: usize, number: impl Fn(usize) -> f64) -> Option<(f64, f64)> {
@@ -42,36 +39,34 @@ impl Queries {
         self.ends.push((kept, constant));
     }
 
-    /// The squared distances from one `query` to a `tile` of points with these squared `lengths`.
+    /// Each query in turn.
     #[inline(always)]
-    pub fn distances<S: Simd>(
-        &self,
-        simd: S,
-        query: usize,
-        tile: [&[Lanes]; TILE],
-        lengths: [f32x16<S>; TILE],
-    ) -> [f32x16<S>; TILE] {
-        let (start, (end, constant)) =
-            (query.checked_sub(1).map_or(0, |last| self.ends[last].0), self.ends[query]);
-        for block in tile {
-            assert!(block.len() == tile[0].len());
-        }
-        let mut sums = lengths;
-        for &(axis, factor) in &self.steps[start..end] {
-            for block in 0..TILE {
-                sums[block] = tile[block][axis as usize].load(simd).mul_add(factor, sums[block]);
-            }
-        }
-        for sum in &mut sums {
-            *sum += constant;
-        }
-        sums
+    pub fn iter(&self) -> impl Iterator<Item = Query<'_>> {
+        let mut start = 0;
+        self.ends.iter().map(move |&(end, constant)| Query { steps: &self.steps[std::mem::replace(&mut start, end)..end], constant })
     }
 }
 
-/// The blocks of `points` from `first` on, with the last again where they run out.
-#[inline(always)]
-pub(crate) fn tile_from(points: &Points, first: usize) -> [&[Lanes]; TILE] {
-    let last = (points.len() - 1) / LANES;
-    std::array::from_fn(|block| points.block((first + block).min(last)))
+#[derive(Clone, Copy)]
+pub(crate) struct Query<'a> {
+    steps: &'a [(u32, f32)],
+    constant: f32,
+}
+
+impl Query<'_> {
+    /// The squared distances to some blocks of points with these squared `lengths`, given their lanes `on_axis`.
+    #[inline(always)]
+    pub fn distances<'a, S: Simd, const N: usize>(self, simd: S, on_axis: impl Fn(usize) -> [&'a Lanes; N], lengths: &[Lanes; N]) -> [f32x16<S>; N] {
+        let mut sums = [f32x16::splat(simd, self.constant); N];
+        for block in 0..N {
+            sums[block] += lengths[block].load(simd);
+        }
+        for &(axis, factor) in self.steps {
+            let lanes = on_axis(axis as usize);
+            for block in 0..N {
+                sums[block] = lanes[block].load(simd).mul_add(factor, sums[block]);
+            }
+        }
+        sums
+    }
 }

@@ -6,7 +6,7 @@ use crate::cuts::{self, Channel, Node, Sweep};
 use crate::kernel::{self, Kernel, Response};
 use crate::matrix::{Matrix, add_square, dot, mahalanobis, null_projector, product};
 use crate::neighbours::{BoxTree, Candidates, Counted, Space};
-use crate::pair_selection::{Gradients, Step, advance, best_partner};
+use crate::pair_selection::{Gradients, Run, Step, advance, best_partner, start};
 use crate::partition::{self, Edges};
 use crate::points::{Motion, Points, padded};
 use crate::poisson;
@@ -105,20 +105,20 @@ fn a_step_updates_the_gradients_and_picks_the_best_pair() {
         rows.max_by(|&a, &b| value(a).total_cmp(&value(b))).unwrap()
     };
     on_every_path(|| {
-        let mut gradients = Gradients {
+        let gradients = Gradients {
             values: before.clone(),
             rising: (0..64).map(|row| if row % 2 == 0 { 0.0 } else { f32::NEG_INFINITY }).collect(),
             falling: (0..64).map(|row| if row % 3 == 0 { 0.0 } else { f32::INFINITY }).collect(),
-            lows: vec![0.0; 64],
         };
-        let extremes =
-            advance(&mut gradients, Some(Step { length: 0.5, raised: &raised, lowered: &lowered }), 0.1);
-        assert_eq!(gradients.values, after);
+        let mut run = Run::default();
+        assert_eq!(start(&gradients, &mut run, 0.1).riser, best(&mut (0..64).step_by(2), &|row| before[row]));
+        let extremes = advance(&gradients, &mut run, Step { length: 0.5, raised: &raised, lowered: &lowered });
+        assert!((0..64).all(|row| before[row] + f64::from(run.drifts[row]) == after[row]));
         assert_eq!(extremes.riser, best(&mut (0..64).step_by(2), &|row| after[row]));
         let gain =
             |row: usize| (after[extremes.riser] - after[row]).max(0.0).powi(2) / f64::from(1.0 - raised[row]);
         assert_eq!(
-            best_partner(&gradients.lows, extremes, &raised, &[1.0; 64]),
+            best_partner(&run, extremes, &raised, &[1.0; 64]),
             best(&mut (0..64).step_by(3), &gain)
         );
     });

@@ -6,7 +6,7 @@
 
 use foldwise_core::task::pick;
 use foldwise_core::{Result, Watch, data_error};
-use foldwise_numeric::pair_selection::{Gradients, LEAST_CURVATURE, Step, advance, best_partner};
+use foldwise_numeric::pair_selection::{Extremes, LEAST_CURVATURE, Step, advance, best_partner};
 use foldwise_numeric::points::padded;
 
 use super::cache::RowCache;
@@ -62,40 +62,45 @@ impl Solver<'_> {
 
     /// Takes up to `count` steps, and returns the violation that is left unless it is within tolerance.
     fn take_steps(&self, state: &mut State, cache: &mut RowCache, count: usize) -> Option<f64> {
-        let Self { geometry, limits, .. } = *self;
-        let mut extremes = advance(&mut state.gradients, None, state.bias);
+        let mut extremes = state.start_run();
+        if state.settles(extremes, self.tolerance) {
+            return None;
+        }
         for _ in 0..count {
-            if state.settles(extremes, self.tolerance) {
-                return None;
-            }
-            let riser = extremes.riser;
-            let raised = cache.fetch(riser, None, |row| geometry.row(riser, row));
-            let faller = best_partner(&state.gradients.lows, extremes, cache.row(raised), &geometry.diagonal);
-            let Gradients { values, rising, falling, .. } = &state.gradients;
-            let slope =
-                values[riser] + f64::from(rising[riser]) - values[faller] - f64::from(falling[faller]);
-            let were_idle = [riser, faller].map(|point| slope > 0.0 && state.multipliers[point] == 0.0);
-            let step = (slope > 0.0).then(|| {
-                let lowered = cache.fetch(faller, Some(raised), |row| geometry.row(faller, row));
-                let (raised, lowered) = (cache.row(raised), cache.row(lowered));
-                let curvature = (raised[riser] - lowered[riser]) + (lowered[faller] - raised[faller]);
-                let room = state.room(riser, 1.0, limits).min(state.room(faller, -1.0, limits));
-                let length = (slope / f64::from(curvature.max(LEAST_CURVATURE))).min(room);
-                state.shift(riser, 1.0, length, limits);
-                state.shift(faller, -1.0, length, limits);
-                Step { length, raised, lowered }
-            });
-            extremes = advance(&mut state.gradients, step, state.bias);
-            // A multiplier that goes all the way to its limit in one step seldom comes back.
-            for ((point, limits), was_idle) in
-                [(riser, &limits.upper), (faller, &limits.lower)].into_iter().zip(were_idle)
-            {
-                if was_idle && state.multipliers[point] == limits[point] {
-                    cache.release(point);
-                }
+            let Some(next) = self.step(state, cache, extremes) else { break };
+            extremes = next;
+        }
+        state.end_run();
+        extremes = state.start_run();
+        (!state.settles(extremes, self.tolerance)).then(|| f64::from(extremes.highest - extremes.lowest))
+    }
+
+    /// Moves the best pair, unless none gains enough as far as this run can tell.
+    #[inline]
+    fn step(&self, state: &mut State, cache: &mut RowCache, extremes: Extremes) -> Option<Extremes> {
+        let (geometry, limits, riser) = (self.geometry, self.limits, extremes.riser);
+        if f64::from(extremes.highest - extremes.lowest) < self.tolerance {
+            return None;
+        }
+        let raised = cache.fetch(riser, None, |row| geometry.row(riser, row));
+        let faller = best_partner(&state.run, extremes, cache.row(raised), &geometry.diagonal);
+        let slope = Some(state.slope(riser, faller)).filter(|slope| *slope > 0.0)?;
+        let lowered = cache.fetch(faller, Some(raised), |row| geometry.row(faller, row));
+        let (raised, lowered) = (cache.row(raised), cache.row(lowered));
+        let curvature = (raised[riser] - lowered[riser]) + (lowered[faller] - raised[faller]);
+        let room = state.room(riser, 1.0, limits).min(state.room(faller, -1.0, limits));
+        let length = (slope / f64::from(curvature.max(LEAST_CURVATURE))).min(room);
+        let were_idle = [riser, faller].map(|point| state.multipliers[point] == 0.0);
+        state.shift(riser, 1.0, length, limits);
+        state.shift(faller, -1.0, length, limits);
+        let extremes = advance(&state.gradients, &mut state.run, Step { length: length as f32, raised, lowered });
+        // A multiplier that goes all the way to its limit in one step seldom comes back.
+        for ((point, limits), was_idle) in [(riser, &limits.upper), (faller, &limits.lower)].into_iter().zip(were_idle) {
+            if was_idle && state.multipliers[point] == limits[point] {
+                cache.release(point);
             }
         }
-        (!state.settles(extremes, self.tolerance)).then(|| f64::from(extremes.highest - extremes.lowest))
+        Some(extremes)
     }
 
     /// Solves for the `active` rows with the rest held still, whose gradients go stale.

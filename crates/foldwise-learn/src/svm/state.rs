@@ -1,6 +1,6 @@
 //! The multipliers of a problem, the limits on them, and their gradients.
 
-use foldwise_numeric::pair_selection::{Extremes, Gradients, advance};
+use foldwise_numeric::pair_selection::{Extremes, Gradients, Run, start};
 use foldwise_numeric::points::padded;
 
 /// What the multipliers must obey.
@@ -16,6 +16,7 @@ pub struct Limits {
 pub struct State {
     pub multipliers: Vec<f64>,
     pub gradients: Gradients,
+    pub run: Run,
     /// Once solved, the constant term of the decision function.
     pub bias: f64,
 }
@@ -27,8 +28,8 @@ impl State {
         multipliers.resize(length, 0.0);
         values.resize(length, 0.0);
         let (rising, falling) = (vec![f32::NEG_INFINITY; length], vec![f32::INFINITY; length]);
-        let gradients = Gradients { values, rising, falling, lows: vec![0.0; length] };
-        let mut state = Self { multipliers, gradients, bias: 0.0 };
+        let gradients = Gradients { values, rising, falling };
+        let mut state = Self { multipliers, gradients, run: Run::default(), bias: 0.0 };
         (0..limits.lower.len()).for_each(|point| state.set(point, state.multipliers[point], limits));
         state
     }
@@ -39,7 +40,6 @@ impl State {
         self.gradients.values.clone_from(&other.gradients.values);
         self.gradients.rising.clone_from(&other.gradients.rising);
         self.gradients.falling.clone_from(&other.gradients.falling);
-        self.gradients.lows.resize(other.multipliers.len(), 0.0);
         self.bias = other.bias;
     }
 
@@ -86,7 +86,7 @@ impl State {
 
     /// The rows that would violate optimality if their gradient were off by `reach`.
     pub fn competing(&self, reach: f64) -> Vec<u32> {
-        let Gradients { values, rising, falling, .. } = &self.gradients;
+        let Gradients { values, rising, falling } = &self.gradients;
         let reach = reach as f32;
         let (mut active, mut kept) = (vec![0; values.len() + 1], 0);
         for (((value, rising), falling), point) in values.iter().zip(rising).zip(falling).zip(0..) {
@@ -100,9 +100,27 @@ impl State {
 
     /// How far the state is from optimal. The bias is brought up to date.
     pub fn violation(&mut self) -> f64 {
-        let extremes = advance(&mut self.gradients, None, self.bias);
+        let extremes = self.start_run();
         self.settles(extremes, 0.0);
         f64::from(extremes.highest - extremes.lowest)
+    }
+
+    /// Starts a run of steps that is centred on the bias.
+    pub fn start_run(&mut self) -> Extremes {
+        start(&self.gradients, &mut self.run, self.bias)
+    }
+
+    /// Brings the gradients up to date with the run.
+    pub fn end_run(&mut self) {
+        self.gradients.values.iter_mut().zip(&self.run.drifts).for_each(|(value, &drift)| *value += f64::from(drift));
+    }
+
+    /// How fast the objective grows during a run, as one multiplier rises and another falls.
+    #[inline]
+    pub fn slope(&self, riser: usize, faller: usize) -> f64 {
+        let Gradients { values, rising, falling } = &self.gradients;
+        let value = |point: usize, way: f32| values[point] + f64::from(self.run.drifts[point]) + f64::from(way);
+        value(riser, rising[riser]) - value(faller, falling[faller])
     }
 
     /// Moves the bias, which is also the centre of the extremes, between them.

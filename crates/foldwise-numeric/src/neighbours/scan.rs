@@ -2,11 +2,14 @@
 //!
 //! Sparse queries take turns, and skip their zeros. Dense ones go in packets, which share each load.
 
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::prelude::*;
 
 use super::{Candidates, Space};
-use crate::points::Lanes;
-use crate::sparse::{Queries, TILE, tile_from};
+use crate::points::{LANES, Lanes};
+use crate::sparse::Queries;
+
+/// The leaves that are measured together.
+const TILE: usize = 4;
 
 /// Tiles are taken this far apart. In the tree's order, each would be nearer to some queries than the last.
 const SKIP: usize = 7;
@@ -18,22 +21,24 @@ const PACKET: usize = 6;
 const SPARSE: f64 = 0.35;
 
 /// Some leaves, with the squared length of each point that counts, and else infinity.
-struct Tile<'a, S: Simd> {
+struct Tile<'a> {
     blocks: [&'a [Lanes]; TILE],
-    lengths: [f32x16<S>; TILE],
+    lengths: [Lanes; TILE],
 }
 
-impl<'a, S: Simd> Tile<'a, S> {
+impl<'a> Tile<'a> {
     #[inline(always)]
-    fn new(simd: S, space: &Space<'a>, first: usize) -> Self {
-        let (blocks, mut lengths) =
-            (tile_from(&space.tree.points, first), [f32x16::splat(simd, f32::INFINITY); TILE]);
+    fn new<S: Simd>(simd: S, space: &Space<'a>, first: usize) -> Self {
+        let last = space.counted.0.len() - 1;
+        let blocks = std::array::from_fn(|block| space.tree.points.block((first + block).min(last)));
+        let mut lengths = [Lanes([f32::INFINITY; LANES]); TILE];
         for ((length, marks), block) in lengths.iter_mut().zip(&space.counted.0[first..]).zip(blocks) {
-            *length = marks.load(simd);
+            let mut sum = marks.load(simd);
             for (lanes, &stretch) in block.iter().zip(space.stretches) {
                 let stretched = lanes.load(simd) * stretch;
-                *length = stretched.mul_add(stretched, *length);
+                sum = stretched.mul_add(stretched, sum);
             }
+            sum.store_array(&mut length.0);
         }
         Self { blocks, lengths }
     }
@@ -72,8 +77,9 @@ vectorised! {
     fn scan_sparse<S>(simd, space: &Space<'_>, firsts: &[usize], queries: &Queries, found: &mut [Candidates]) {
         for &first in firsts {
             let tile = Tile::new(simd, space, first);
-            for (query, found) in found.iter_mut().enumerate() {
-                let distances = queries.distances(simd, query, tile.blocks, tile.lengths);
+            let by_axis: Vec<_> = (0..space.stretches.len()).map(|axis| tile.blocks.map(|block| block[axis])).collect();
+            for (query, found) in queries.iter().zip(&mut *found) {
+                let distances = query.distances(simd, |axis| by_axis[axis].each_ref(), &tile.lengths);
                 let least = distances[0].min(distances[1]).min(distances[2].min(distances[3]));
                 if least.simd_le(found.radius).any_true() {
                     for (leaf, distances) in (first..).zip(distances) {
@@ -98,7 +104,7 @@ vectorised! {
             let tile = Tile::new(simd, space, first);
             for (packet, found) in packets.iter().zip(found.chunks_mut(PACKET)) {
                 for leaf in 0..TILE.min(space.counted.0.len() - first) {
-                    let mut sums = [tile.lengths[leaf]; PACKET];
+                    let mut sums = [tile.lengths[leaf].load(simd); PACKET];
                     for (lanes, factors) in tile.blocks[leaf].iter().zip(&packet.factors) {
                         let coordinates = lanes.load(simd);
                         for query in 0..PACKET {
