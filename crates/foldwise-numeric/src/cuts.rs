@@ -2,7 +2,7 @@
 //!
 //! A sweep bounds the fall in Gini impurity for each threshold, and leaves exact sums to the caller.
 
-use fearless_simd::{f32x8, f32x16, i16x16, i32x8, i32x16, prelude::*};
+use fearless_simd::{f32x8, f32x16, i16x16, i32x4, i32x8, i32x16, prelude::*};
 
 use crate::gain::Lefts;
 
@@ -197,10 +197,13 @@ fn count_buckets<S: Simd>(
         {
             lefts[slot as usize] += amount;
         }
-        let mut sum = 0;
-        for left in lefts.iter_mut() {
-            sum += *left;
-            *left = sum;
+        let mut carried = i32x4::splat(simd, 0);
+        for lefts in lefts.as_chunks_mut().0 {
+            let mut sums = i32x4::load_array_ref(simd, lefts);
+            sums += sums.shift_elements_right::<1>(0);
+            sums += sums.shift_elements_right::<2>(0);
+            (sums + carried).store_array(lefts);
+            carried += sums.to_array()[3];
         }
         lefts[SPARE - 1] = lefts[SPARE];
     }

@@ -32,9 +32,15 @@ pub fn precise_decay<S: Simd>(x: f64x8<S>) -> f64x8<S> {
     let x = x.min(300.0);
     let shifted = x.mul_add(-std::f64::consts::LOG2_E, SHIFT_64);
     let rest = (shifted - SHIFT_64).mul_add(-std::f64::consts::LN_2, -x);
-    let mut series = rest.mul_add(1.0 / 39_916_800.0, 1.0 / 3_628_800.0);
-    for factorial in [362_880.0, 40_320.0, 5040.0, 720.0, 120.0, 24.0, 6.0, 2.0, 1.0, 1.0] {
-        series = series.mul_add(rest, 1.0 / factorial);
+    // Odd and even terms are summed side by side, so that each step waits for half as many before it.
+    let square = rest * rest;
+    let (mut odd, mut even) = (
+        square.mul_add(1.0 / 39_916_800.0, 1.0 / 362_880.0),
+        square.mul_add(1.0 / 3_628_800.0, 1.0 / 40_320.0),
+    );
+    for factorials in [[5040.0, 720.0], [120.0, 24.0], [6.0, 2.0], [1.0, 1.0]] {
+        (odd, even) = (odd.mul_add(square, 1.0 / factorials[0]), even.mul_add(square, 1.0 / factorials[1]));
     }
+    let series = odd.mul_add(rest, even);
     series * f64x8::from_bits(shifted.to_bits() << 52)
 }

@@ -109,14 +109,18 @@ vectorised! {
 fn extremes<S: Simd>(simd: S, gradients: &Gradients, run: &mut Run, step: Option<Step<'_>>) -> Extremes {
     let centred = run.centred.as_chunks::<8>().0;
     let count = centred.len();
-    let (rising, falling) = (&gradients.rising.as_chunks().0[..count], &gradients.falling.as_chunks().0[..count]);
-    let (drifts, lows) = (&mut run.drifts.as_chunks_mut().0[..count], &mut run.lows.as_chunks_mut().0[..count]);
-    let step = step.map(|step| (step.length, &step.raised.as_chunks().0[..count], &step.lowered.as_chunks().0[..count]));
+    let (rising, falling) =
+        (&gradients.rising.as_chunks().0[..count], &gradients.falling.as_chunks().0[..count]);
+    let (drifts, lows) =
+        (&mut run.drifts.as_chunks_mut().0[..count], &mut run.lows.as_chunks_mut().0[..count]);
+    let step = step
+        .map(|step| (step.length, &step.raised.as_chunks().0[..count], &step.lowered.as_chunks().0[..count]));
     let (mut leaders, mut lowest) = (Leaders::new(simd), f32x8::splat(simd, f32::INFINITY));
     for chunk in 0..count {
         let mut values = f32x8::load_array_ref(simd, &centred[chunk]);
         if let Some((length, raised, lowered)) = step {
-            let change = f32x8::load_array_ref(simd, &lowered[chunk]) - f32x8::load_array_ref(simd, &raised[chunk]);
+            let change =
+                f32x8::load_array_ref(simd, &lowered[chunk]) - f32x8::load_array_ref(simd, &raised[chunk]);
             let drift = change.mul_add(length, f32x8::load_array_ref(simd, &drifts[chunk]));
             drift.store_array(&mut drifts[chunk]);
             values += drift;

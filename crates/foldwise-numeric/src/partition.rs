@@ -1,15 +1,47 @@
 //! Dividing the rows of a tree's node by their ranks in one feature.
 
-use fearless_simd::{i32x8, prelude::*};
+use std::ops::Range;
+
+use fearless_simd::{i32x8, mask32x8, prelude::*, u32x8};
+
+const LANES: [i32; 8] = [0, 1, 2, 3, 4, 5, 6, 7];
+
+/// Which lanes of the eight places from `first` on are among `rows`.
+#[inline(always)]
+fn among<S: Simd>(simd: S, first: usize, rows: &Range<usize>) -> mask32x8<S> {
+    let lanes = i32x8::load_array(simd, LANES);
+    lanes.simd_gt(rows.start as i32 - first as i32 - 1) & lanes.simd_lt(rows.end as i32 - first as i32)
+}
 
 vectorised! {
-    /// The sum of the `amounts` whose rank is at most `threshold`.
-    pub fn sum_up_to<S>(_simd, ranks: &[i32], amounts: &[i32], threshold: i32) -> i32 {
-        let mut sum = 0;
-        for (&rank, &amount) in ranks.iter().zip(amounts) {
-            sum += amount & -i32::from(rank <= threshold);
+    /// The sum of the `amounts` at `rows` whose rank is at most `threshold`. Both lists are padded to a multiple of 8.
+    pub fn sum_up_to<S>(simd, ranks: &[i32], amounts: &[i32], rows: Range<usize>, threshold: i32) -> i32 {
+        let (chunks, zero) = (rows.start / 8..rows.end.div_ceil(8), i32x8::splat(simd, 0));
+        let (ranks, amounts) = (&ranks.as_chunks().0[chunks.clone()], &amounts.as_chunks().0[chunks.clone()]);
+        let mut sums = zero;
+        for ((ranks, amounts), chunk) in ranks.iter().zip(amounts).zip(chunks.clone()) {
+            let mut counted = !i32x8::load_array_ref(simd, ranks).simd_gt(threshold);
+            if chunk == chunks.start || chunk + 1 == chunks.end {
+                counted &= among(simd, 8 * chunk, &rows);
+            }
+            sums += counted.to_vector() & i32x8::load_array_ref(simd, amounts);
         }
-        sum
+        sums.reduce_sum()
+    }
+}
+
+vectorised! {
+    /// How many of the ascending `positions` at `rows` are below `end`, and the sum of their `amounts`. Both lists
+    /// go on for 8 places more.
+    pub fn count_below<S>(simd, positions: &[i32], amounts: &[i32], rows: Range<usize>, end: i32) -> (usize, i32) {
+        let (mut first, mut sums) = (rows.start, i32x8::splat(simd, 0));
+        while first + 8 < rows.end && positions[first + 8] < end {
+            sums += i32x8::from_slice(simd, &amounts[first..first + 8]);
+            first += 8;
+        }
+        let counted = i32x8::from_slice(simd, &positions[first..first + 8]).simd_lt(end) & among(simd, first, &rows);
+        sums += counted.to_vector() & i32x8::from_slice(simd, &amounts[first..first + 8]);
+        (first - rows.start + counted.to_bitmask().count_ones() as usize, sums.reduce_sum())
     }
 }
 
@@ -27,16 +59,30 @@ pub struct Edges {
 }
 
 vectorised! {
-    /// The edges of a cut among `ranks`. Ranks that equal `absent` cannot be `below` or `above`.
-    pub fn edges<S>(_simd, ranks: &[i32], low: i32, high: i32, absent: i32) -> Edges {
-        let (mut below, mut above, mut lowest, mut left) = (0, i32::MAX, i32::MAX, 0_u32);
-        for &rank in ranks {
-            below = below.max(if rank <= high && rank != absent { rank } else { 0 });
-            above = above.min(if rank > high && rank != absent { rank } else { i32::MAX });
-            lowest = lowest.min(rank);
-            left += u32::from((low <= rank) & (rank <= high));
+    /// The edges of a cut among the first `rows` of `ranks`, which are padded to a multiple of 8 with copies of the
+    /// first. Ranks that equal `absent` cannot be `below` or `above`.
+    pub fn edges<S>(simd, ranks: &[i32], rows: usize, low: i32, high: i32, absent: Option<i32>) -> Edges {
+        let (ranks, highs) = (&ranks[..rows.next_multiple_of(8)], i32x8::splat(simd, high));
+        // As unsigned numbers, gaps in the wrong direction are the widest.
+        let (mut down, mut up) = (u32x8::splat(simd, high as u32), u32x8::splat(simd, (i32::MAX - high - 1) as u32));
+        let (mut lowest, mut rights) = (i32x8::splat(simd, i32::MAX), i32x8::splat(simd, 0));
+        for ranks in ranks.chunks_exact(8) {
+            let ranks = i32x8::from_slice(simd, ranks);
+            lowest = lowest.min(ranks);
+            rights -= (ranks.simd_lt(low) | ranks.simd_gt(high)).to_vector();
+            let gaps = match absent {
+                Some(absent) => ranks.simd_eq(absent).select(highs, highs - ranks),
+                None => highs - ranks,
+            };
+            (down, up) = (down.min(gaps.cast_unsigned()), up.min(!gaps.cast_unsigned()));
         }
-        Edges { below, above, has_zero: lowest == 0, left: left as usize }
+        let padding = ranks.first().filter(|first| !(low..=high).contains(first)).map_or(0, |_| ranks.len() - rows);
+        Edges {
+            below: high - down.reduce_min() as i32,
+            above: high + 1 + up.reduce_min() as i32,
+            has_zero: lowest.reduce_min() == 0,
+            left: rows + padding - rights.reduce_sum() as usize,
+        }
     }
 }
 
@@ -63,7 +109,7 @@ vectorised! {
     /// Writes the places of the `ranks`, padded to a multiple of 8, that are within `low..=high`, and
     /// returns their number. `places` must be as long as `ranks`.
     pub fn places_within<S>(simd, ranks: &[i32], low: i32, high: i32, places: &mut [i32]) -> usize {
-        let (mut next, mut kept) = (i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]), 0);
+        let (mut next, mut kept) = (i32x8::load_array(simd, LANES), 0);
         for ranks in ranks.chunks_exact(8) {
             let ranks = i32x8::from_slice(simd, ranks);
             let within = !(ranks.simd_lt(low) | ranks.simd_gt(high));

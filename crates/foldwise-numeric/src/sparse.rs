@@ -43,7 +43,10 @@ impl Queries {
     #[inline(always)]
     pub fn iter(&self) -> impl Iterator<Item = Query<'_>> {
         let mut start = 0;
-        self.ends.iter().map(move |&(end, constant)| Query { steps: &self.steps[std::mem::replace(&mut start, end)..end], constant })
+        self.ends.iter().map(move |&(end, constant)| Query {
+            steps: &self.steps[std::mem::replace(&mut start, end)..end],
+            constant,
+        })
     }
 }
 
@@ -56,7 +59,12 @@ pub(crate) struct Query<'a> {
 impl Query<'_> {
     /// The squared distances to some blocks of points with these squared `lengths`, given their lanes `on_axis`.
     #[inline(always)]
-    pub fn distances<'a, S: Simd, const N: usize>(self, simd: S, on_axis: impl Fn(usize) -> [&'a Lanes; N], lengths: &[Lanes; N]) -> [f32x16<S>; N] {
+    pub fn distances<'a, S: Simd, const N: usize>(
+        self,
+        simd: S,
+        on_axis: impl Fn(usize) -> [&'a Lanes; N],
+        lengths: &[Lanes; N],
+    ) -> [f32x16<S>; N] {
         let mut sums = [f32x16::splat(simd, self.constant); N];
         for block in 0..N {
             sums[block] += lengths[block].load(simd);

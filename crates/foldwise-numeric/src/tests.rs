@@ -112,15 +112,13 @@ fn a_step_updates_the_gradients_and_picks_the_best_pair() {
         };
         let mut run = Run::default();
         assert_eq!(start(&gradients, &mut run, 0.1).riser, best(&mut (0..64).step_by(2), &|row| before[row]));
-        let extremes = advance(&gradients, &mut run, Step { length: 0.5, raised: &raised, lowered: &lowered });
+        let extremes =
+            advance(&gradients, &mut run, Step { length: 0.5, raised: &raised, lowered: &lowered });
         assert!((0..64).all(|row| before[row] + f64::from(run.drifts[row]) == after[row]));
         assert_eq!(extremes.riser, best(&mut (0..64).step_by(2), &|row| after[row]));
         let gain =
             |row: usize| (after[extremes.riser] - after[row]).max(0.0).powi(2) / f64::from(1.0 - raised[row]);
-        assert_eq!(
-            best_partner(&run, extremes, &raised, &[1.0; 64]),
-            best(&mut (0..64).step_by(3), &gain)
-        );
+        assert_eq!(best_partner(&run, extremes, &raised, &[1.0; 64]), best(&mut (0..64).step_by(3), &gain));
     });
 }
 
@@ -263,7 +261,7 @@ fn a_square_fills_both_triangles() {
 
 #[test]
 fn dots_take_every_pair_of_columns() {
-    let cells = noise(11 * 531, 17);
+    let cells: Vec<f32> = noise(11 * 531, 17).iter().map(|x| (9.0 * x).round()).collect();
     let columns: Vec<&[f32]> = cells.chunks(531).collect();
     on_every_path(|| {
         for cut in [1, 6, 7] {
@@ -271,7 +269,7 @@ fn dots_take_every_pair_of_columns() {
             f32::add_dots(&mut sums, 2.0, left, Some(right));
             for (down, across) in (0..cut).flat_map(|down| (0..11 - cut).map(move |across| (down, across))) {
                 let dot: f32 = left[down].iter().zip(right[across]).map(|(a, b)| a * b).sum();
-                assert!((sums[(down, across)] - 2.0 * dot).abs() < 1e-4);
+                assert_eq!(sums[(down, across)], 2.0 * dot);
             }
         }
     });
@@ -328,11 +326,9 @@ fn a_sweep_bounds_the_gain_of_every_cut() {
             let channels = [(0, rows / 4), (rows / 4, rows / 2), (rows / 2, rows)].map(channel);
             let gain = |threshold: i32| {
                 let left = |own: &Channel| {
-                    partition::sum_up_to(
-                        &ranks[own.first_row..][..own.rows],
-                        &amounts[own.first_row..],
-                        threshold,
-                    ) as f32
+                    let padded = [&amounts[..], &[9; 8]].concat();
+                    partition::sum_up_to(&ranks, &padded, own.first_row..own.first_row + own.rows, threshold)
+                        as f32
                 };
                 let mass: f32 =
                     (0..rows).filter(|&row| ranks[row] <= threshold).map(|row| amounts[row] as f32).sum();
@@ -363,12 +359,25 @@ fn a_sweep_bounds_the_gain_of_every_cut() {
 
 #[test]
 fn edges_are_the_ranks_next_to_a_cut() {
-    let ranks: Vec<i32> = (0..100).map(|row| row * 37 % 100 * 2).collect();
+    let ranks: Vec<i32> = (0..100).map(|row| row * 37 % 100 * 2).chain([0; 4]).collect();
     on_every_path(|| {
-        assert_eq!(
-            partition::edges(&ranks, 1, 51, 52),
-            Edges { below: 50, above: 54, has_zero: true, left: 25 }
-        )
+        let edges = |low, high, absent| partition::edges(&ranks, 100, low, high, absent);
+        assert_eq!(edges(1, 51, Some(52)), Edges { below: 50, above: 54, has_zero: true, left: 25 });
+        assert_eq!(edges(0, 50, Some(50)), Edges { below: 48, above: 52, has_zero: true, left: 26 });
+        assert_eq!(edges(1, 198, None), Edges { below: 198, above: i32::MAX, has_zero: true, left: 99 });
+    });
+}
+
+#[test]
+fn sums_over_some_rows_take_in_no_neighbour() {
+    let numbers: Vec<i32> = (0..48).collect();
+    on_every_path(|| {
+        for (rows, end) in [(0..3, 9), (5..30, 21), (5..30, 22), (8..40, 99), (13..14, 14)] {
+            let below = rows.start as i32..end.min(rows.end as i32);
+            let expected = (below.len(), below.sum());
+            assert_eq!(partition::count_below(&numbers, &numbers, rows.clone(), end), expected);
+            assert_eq!(partition::sum_up_to(&numbers, &numbers, rows, end - 1), expected.1);
+        }
     });
 }
 

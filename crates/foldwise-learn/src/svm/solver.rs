@@ -93,9 +93,12 @@ impl Solver<'_> {
         let were_idle = [riser, faller].map(|point| state.multipliers[point] == 0.0);
         state.shift(riser, 1.0, length, limits);
         state.shift(faller, -1.0, length, limits);
-        let extremes = advance(&state.gradients, &mut state.run, Step { length: length as f32, raised, lowered });
+        let extremes =
+            advance(&state.gradients, &mut state.run, Step { length: length as f32, raised, lowered });
         // A multiplier that goes all the way to its limit in one step seldom comes back.
-        for ((point, limits), was_idle) in [(riser, &limits.upper), (faller, &limits.lower)].into_iter().zip(were_idle) {
+        for ((point, limits), was_idle) in
+            [(riser, &limits.upper), (faller, &limits.lower)].into_iter().zip(were_idle)
+        {
             if was_idle && state.multipliers[point] == limits[point] {
                 cache.release(point);
             }

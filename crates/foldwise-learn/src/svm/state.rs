@@ -112,14 +112,19 @@ impl State {
 
     /// Brings the gradients up to date with the run.
     pub fn end_run(&mut self) {
-        self.gradients.values.iter_mut().zip(&self.run.drifts).for_each(|(value, &drift)| *value += f64::from(drift));
+        self.gradients
+            .values
+            .iter_mut()
+            .zip(&self.run.drifts)
+            .for_each(|(value, &drift)| *value += f64::from(drift));
     }
 
     /// How fast the objective grows during a run, as one multiplier rises and another falls.
     #[inline]
     pub fn slope(&self, riser: usize, faller: usize) -> f64 {
         let Gradients { values, rising, falling } = &self.gradients;
-        let value = |point: usize, way: f32| values[point] + f64::from(self.run.drifts[point]) + f64::from(way);
+        let value =
+            |point: usize, way: f32| values[point] + f64::from(self.run.drifts[point]) + f64::from(way);
         value(riser, rising[riser]) - value(faller, falling[faller])
     }
 

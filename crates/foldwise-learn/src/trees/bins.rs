@@ -139,7 +139,7 @@ pub fn add_up_to(
 ) {
     let (weights, mut first) = (items.weights(), 0);
     for &(class, rows, _) in &labelled.runs {
-        let weight = sum_up_to(&ranks[first..][..rows], &weights[first..], threshold);
+        let weight = sum_up_to(ranks, items.padded_weights(), first..first + rows, threshold);
         criterion.add(sums, weight.into(), class as i64);
         first += rows;
     }

@@ -42,9 +42,9 @@ impl Cut {
         (rank - self.low) as u32 <= (self.high - self.low) as u32
     }
 
-    /// The ranks next to the cut, leaving out any that equals `absent`.
-    pub fn edges(self, ranks: &[Rank], absent: Option<Rank>) -> Edges {
-        edges(ranks, self.low, self.high, absent.unwrap_or(-1))
+    /// The ranks next to the cut among the first `rows` of the padded `ranks`, leaving out any that equals `absent`.
+    pub fn edges(self, ranks: &[Rank], rows: usize, absent: Option<Rank>) -> Edges {
+        edges(ranks, rows, self.low, self.high, absent)
     }
 
     /// The cut that acts as the [rule](Self::rule) does, also on ranks that the node lacks.

@@ -177,7 +177,7 @@ impl<'a, 'b, C: Criterion> Descent<'a, 'b, C> {
         let ranked = &self.search.ranked[cut.feature as usize];
         let padded_ranks = self.search.gathered.ranks(&branch.items, cut.feature, ranked);
         let ranks = &padded_ranks[..branch.items.len()];
-        let edges = cut.edges(ranks, None);
+        let edges = cut.edges(padded_ranks, ranks.len(), None);
         let landmarks = [edges.below, edges.above, MISSING];
         let mut is_sole = [None; 3];
         let (mut on_right, mut lefts, mut rights) = (riders.clone(), 0, 0);
@@ -196,7 +196,8 @@ impl<'a, 'b, C: Criterion> Descent<'a, 'b, C> {
                     landmarks.iter().position(|&landmark| landmark == rank && rider.own.weight > 0)
                     && *is_sole[landmark]
                         .get_or_insert_with(|| ranks.iter().filter(|&&other| other == rank).count() == 1)
-                    && (rank == MISSING || sends_left(cut.edges(ranks, Some(rank))) != left)
+                    && (rank == MISSING
+                        || sends_left(cut.edges(padded_ranks, ranks.len(), Some(rank))) != left)
                 {
                     self.waiting.push(branch.alone(rider));
                     continue;

@@ -90,7 +90,7 @@ impl Growth {
         let ranked = &search.ranked[cut.feature as usize];
         search.gathered.forget();
         let ranks = search.gathered.ranks(&items, cut.feature, ranked);
-        let edges = cut.edges(&ranks[..items.len()], None);
+        let edges = cut.edges(ranks, items.len(), None);
         let rule = cut.rule(ranked, edges, left_is_heavier);
         self.nodes[node] = Node::Fork { feature: cut.feature, rule, left: self.nodes.len() as u32 };
         for (side, left) in items.sides(cut, ranks, edges).into_iter().zip([true, false]) {

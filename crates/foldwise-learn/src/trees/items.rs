@@ -1,7 +1,7 @@
 //! The training rows in a node, stored so that vector loops can run over them.
 
 use foldwise_numeric::cuts::padded_ranks;
-use foldwise_numeric::partition::{Edges, divide};
+use foldwise_numeric::partition::{Edges, count_below, divide};
 
 use super::cut::Cut;
 use super::ranks::Rank;
@@ -73,7 +73,12 @@ impl Items {
     }
 
     pub fn weights(&self) -> &[i32] {
-        &self.numbers[self.numbers.len() / 2..][..self.len]
+        &self.padded_weights()[..self.len]
+    }
+
+    /// The weights, and then numbers that mean nothing.
+    pub fn padded_weights(&self) -> &[i32] {
+        &self.numbers[self.numbers.len() / 2..]
     }
 
     pub fn without(&self, position: u32) -> Self {
@@ -107,7 +112,7 @@ impl Labelled {
     /// Looks up `items` in `labels`, which has one for each position. Each class's positions end where
     /// `class_ends` says, which is empty in a regression.
     pub fn load(&mut self, items: &Items, labels: &[i64], class_ends: &[i32]) {
-        let (positions, weights) = (items.positions(), items.weights());
+        let positions = items.positions();
         let label = |position: &i32| labels[*position as usize];
         self.runs.clear();
         if class_ends.is_empty() {
@@ -123,27 +128,10 @@ impl Labelled {
         let mut first = 0;
         while let Some(position) = positions.get(first) {
             let (class, end) = (label(position) as usize, class_ends[label(position) as usize]);
-            let (rows, weight) = count_below(&positions[first..], &weights[first..], end);
+            let (rows, weight) = count_below(&items.numbers, items.padded_weights(), first..items.len, end);
             self.runs.push((class, rows, weight.into()));
             first += rows;
         }
         self.range = (positions.first().map_or(0, label), positions.last().map_or(0, label));
     }
-}
-
-/// How many of the ascending `positions` are below `end`, and their weight.
-#[inline]
-fn count_below(positions: &[i32], weights: &[i32], end: i32) -> (usize, i32) {
-    let (mut rows, mut weight) = (0, 0);
-    for (positions, weights) in positions.chunks(16).zip(weights.chunks(16)) {
-        let (mut count, mut sum) = (0, 0);
-        for (&position, &weight) in positions.iter().zip(weights) {
-            (count, sum) = (count + i32::from(position < end), sum + (weight & -i32::from(position < end)));
-        }
-        (rows, weight) = (rows + count as usize, weight + sum);
-        if count < 16 {
-            break;
-        }
-    }
-    (rows, weight)
 }

@@ -40,7 +40,7 @@ pub fn ride<C: Criterion>(
         let (cut, left_is_heavier) = (search.shortlist.cuts[best].cut, search.left_is_heavier(best));
         let ranked = &search.ranked[cut.feature as usize];
         let ranks = search.gathered.ranks(&items, cut.feature, ranked);
-        let edges = cut.edges(&ranks[..items.len()], None);
+        let edges = cut.edges(ranks, items.len(), None);
         let for_all = cut.for_all_ranks(ranked, edges, left_is_heavier);
         let seats = divide(riders, |_, rider| for_all.sends_left(ranked.rank(rider.position)));
         for ((items, riders), left) in

@@ -69,9 +69,10 @@ impl Twig {
         else {
             return alight(&search.criterion, &self.total, riders);
         };
-        let (ranked, mut ranks) = (&search.ranked[cut.feature as usize], [0; MOST_ITEMS]);
+        let ranked = &search.ranked[cut.feature as usize];
+        let mut ranks = [ranked.rank(items[0].position); MOST_ITEMS];
         ranks.iter_mut().zip(&*items).for_each(|(rank, item)| *rank = ranked.rank(item.position));
-        let edges = cut.edges(&ranks[..items.len()], None);
+        let edges = cut.edges(&ranks, items.len(), None);
         let rule = cut.rule(ranked, edges, 2 * left_weight > search.criterion.weight(&self.total));
         let seats =
             divide(riders, |_, rider| rule.sends_left(ranked.values[ranked.rank(rider.position) as usize]));
