@@ -3,6 +3,8 @@
 //! The model is a function of per-class counts and moments, so a split's model comes from the whole
 //! table's tally less that of its test rows. Scaling reaches it only through the variance floor.
 
+use std::cell::LazyCell;
+
 use foldwise_core::{Feature, Predictions, Result, Row, Spec, Task, text};
 use serde::{Deserialize, Serialize};
 
@@ -47,8 +49,8 @@ impl Method for NaiveBayes {
             let test = job.plan.test_rows(split);
             let Some(encoder) = encoders.of_split(split, &test) else { return job.refit(self, split) };
             let held_out = Tally::new(&Training { rows: &test, ..job.whole }, &encoder);
+            let members = LazyCell::new(|| job.whole.target.by_class(&job.plan.split(split).train));
             let tally = whole.without(held_out, |term, class| {
-                let members = job.whole.target.by_class(&job.plan.split(split).train);
                 Summary::of(&job.whole.features[encoder.terms[term].feature].values, &members[class])
             });
             self.likelihoods(&tally, &encoder, &job.whole).predict(job.whole.features, &test)

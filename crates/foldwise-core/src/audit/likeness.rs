@@ -33,14 +33,14 @@ impl<'a> Variable<'a> {
     }
 
     /// How far apart two rows are; NaN when a number is missing.
-    pub fn gap(&self, (first, second): Pair) -> f64 {
-        let (first, second) = (self.at(first), self.at(second));
-        if self.categorical { f64::from(first.to_bits() != second.to_bits()) } else { (first - second).abs() }
+    pub fn gap(&self, pair: Pair) -> f64 {
+        gap(&self.values, self.categorical, pair)
     }
 
     /// The mean gap of `pairs`; NaN when there is none.
     pub fn mean_gap(&self, pairs: &[Pair]) -> f64 {
-        let gaps = pairs.iter().map(|&pair| self.gap(pair)).filter(|gap| !gap.is_nan());
+        let (values, categorical) = (&self.values[..], self.categorical);
+        let gaps = pairs.iter().map(|&pair| gap(values, categorical, pair)).filter(|gap| !gap.is_nan());
         crate::statistics::mean(gaps).unwrap_or(f64::NAN)
     }
 
@@ -48,6 +48,12 @@ impl<'a> Variable<'a> {
     pub fn chance_gap(&self, rows: &[Row]) -> f64 {
         self.mean_gap(&neighbours(rows, |_| ()))
     }
+}
+
+#[inline]
+fn gap(values: &[f64], categorical: bool, (first, second): Pair) -> f64 {
+    let (first, second) = (values[first as usize], values[second as usize]);
+    if categorical { f64::from(first.to_bits() != second.to_bits()) } else { (first - second).abs() }
 }
 
 /// Each of `rows` with the next in the order of `key`. Ties are shuffled, since files are often sorted by class.
@@ -64,9 +70,22 @@ pub(super) fn shuffled(rows: &[Row]) -> Vec<Row> {
 
 /// As [`neighbours`], for rows that are [`shuffled`] already.
 pub(super) fn in_order_of<K: Ord>(rows: &[Row], key: impl Fn(Row) -> K) -> Vec<Pair> {
+    keyed_in_order(rows, key).windows(2).map(|pair| (pair[0].1, pair[1].1)).collect()
+}
+
+/// The same pairs, parted into those with one key and those with two.
+pub(super) fn inside_and_across<K: Ord>(rows: &[Row], key: impl Fn(Row) -> K) -> [Vec<Pair>; 2] {
+    let mut sides = [Vec::with_capacity(rows.len()), Vec::with_capacity(rows.len())];
+    for pair in keyed_in_order(rows, key).windows(2) {
+        sides[usize::from(pair[0].0 != pair[1].0)].push((pair[0].1, pair[1].1));
+    }
+    sides
+}
+
+fn keyed_in_order<K: Ord>(rows: &[Row], key: impl Fn(Row) -> K) -> Vec<(K, Row)> {
     let mut order: Vec<(K, Row)> = rows.iter().map(|&row| (key(row), row)).collect();
     order.sort_by(|a, b| a.0.cmp(&b.0));
-    order.windows(2).map(|pair| (pair[0].1, pair[1].1)).collect()
+    order
 }
 
 /// At most `most` of `rows` rows, one from each equal stretch, so that no period in the file is met in step.

@@ -5,7 +5,7 @@
 
 use std::cell::OnceCell;
 
-use super::likeness::{Pair, Variable, in_order_of, shuffled};
+use super::likeness::{Pair, Variable, in_order_of, inside_and_across, shuffled};
 use crate::statistics::mean;
 use crate::table::number::sort_key;
 use crate::task::evenly_spaced;
@@ -51,10 +51,11 @@ impl<'a> Judge<'a> {
     /// Whether rows with the same `key`, which comes from `column`, are alike.
     pub fn finds_alike(&self, column: &str, prior: Prior, key: impl Fn(Row) -> i64) -> bool {
         let (stage, mut inside, across) = self.pairs(prior, &key);
-        let others = || self.features.iter().filter(|(name, _)| *name != column);
+        let others: Vec<&Variable> =
+            self.features.iter().filter(|(name, _)| *name != column).map(|(_, feature)| feature).collect();
         // Copies of a row share every value, and are another screen's business.
         inside
-            .retain(|&pair| prior == Prior::Telling || others().any(|(_, feature)| feature.gap(pair) > 0.0));
+            .retain(|&pair| prior == Prior::Telling || others.iter().any(|feature| feature.gap(pair) > 0.0));
         let (fewest_groups, fewest_pairs) = if prior == Prior::Telling { (5, 4) } else { (10, 20) };
         if across.len() + 1 < fewest_groups || inside.len() < fewest_pairs {
             return false;
@@ -98,8 +99,7 @@ impl<'a> Judge<'a> {
         let mut number = 0;
         loop {
             let stage = self.stages[number].get_or_init(|| self.stage(STAGES[number]));
-            let (inside, across): (Vec<_>, Vec<_>) =
-                in_order_of(&stage.rows, key).into_iter().partition(|&(a, b)| key(a) == key(b));
+            let [inside, across] = inside_and_across(&stage.rows, key);
             if inside.len() >= ENOUGH_PAIRS || number == last || stage.rows.len() == self.task.rows() {
                 return (stage, inside, across);
             }

@@ -138,7 +138,8 @@ pub fn parse(cell: &str, mark: Mark) -> Option<f64> {
         // A whole file may be written so, and needs none of the steps below.
         return (mark == Mark::Comma).then(|| [whole, ".", fraction].concat().parse().ok()).flatten();
     }
-    if cell.len() > 120 || !cell.chars().any(char::is_numeric) {
+    let is_word = cell.bytes().any(|byte| byte.is_ascii_lowercase() && byte != b'e');
+    if is_word || cell.len() > 120 || !cell.chars().any(char::is_numeric) {
         return None;
     }
     let narrow: String = cell.chars().map(narrow).collect();

@@ -77,6 +77,10 @@ fn detect_in_numbers(name: &str, is_row_names: bool, numbers: &[f64]) -> Option<
 
 /// Whole numbers that run through a range once, in any order and with at most a few gaps.
 fn counts_rows(numbers: &[f64]) -> bool {
+    // Most columns of whole numbers repeat one at once.
+    if numbers.windows(2).take(100).any(|pair| pair[0] == pair[1]) {
+        return false;
+    }
     let rows = numbers.len() as f64;
     let (least, most) = extent(numbers).unwrap_or_default();
     let span = most - least + 1.0;

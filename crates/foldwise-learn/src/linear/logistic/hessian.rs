@@ -73,18 +73,20 @@ fn factored<T: Real>(loss: &Loss, whole: &Problem, blocks: &[PairSum<T>]) -> Opt
 
 /// The rows from `first` on whose `weights` are not slight, each times the root of its weight, column by column.
 fn weighted_rows<T: Real>(pass: &Pass<T>, whole: &Problem, first: usize, weights: &[T]) -> Vec<T> {
-    let total: f64 = weights.iter().map(|&weight| weight.into()).sum();
+    let (mut sums, (blocks, rest)) = ([T::default(); 8], weights.as_chunks::<8>());
+    blocks.iter().for_each(|block| sums.iter_mut().zip(block).for_each(|(sum, &weight)| *sum += weight));
+    let total: f64 = sums.iter().chain(rest).map(|&sum| sum.into()).sum();
     let (least, mut rows, mut kept) =
-        (T::of(SLIGHT * total / weights.len() as f64), vec![0; weights.len()], 0);
-    for (row, &weight) in weights.iter().enumerate() {
+        (T::of(SLIGHT * total / weights.len() as f64), vec![0_u32; weights.len()], 0);
+    for (&weight, row) in weights.iter().zip(0..) {
         rows[kept] = row;
         kept += usize::from(weight > least);
     }
-    let roots: Vec<T> = rows[..kept].iter().map(|&row| T::of(weights[row].into().sqrt())).collect();
+    let roots: Vec<T> = rows[..kept].iter().map(|&row| T::of(weights[row as usize].into().sqrt())).collect();
     let mut weighted = Vec::with_capacity(kept * whole.width());
     for column in whole.columns() {
         let cells = &pass.columns.col_as_slice(column)[first..];
-        weighted.extend(rows.iter().zip(&roots).map(|(&row, &root)| root * cells[row]));
+        weighted.extend(rows.iter().zip(&roots).map(|(&row, &root)| root * cells[row as usize]));
     }
     weighted
 }
