@@ -71,12 +71,12 @@ vectorised! {
 
 vectorised! {
     /// Adds to each point's entry of `sums` its kernel with each of `sources`, times that one's weight.
-    pub fn add_weighted<S>(simd, points: &Points, lengths: &Lengths, sources: &Sources, weights: &[f32], sums: &mut [f64]) {
-        let weighted: Vec<_> = sources.0.iter().zip(weights).collect();
+    pub fn add_weighted<S>(simd, points: &Points, lengths: &Lengths, sources: &Sources, weights: &[f64], sums: &mut [f64]) {
+        let weighted: Vec<_> = sources.0.iter().zip(weights.iter().map(|&weight| weight as f32)).collect();
         for ((blocks, lengths), sums) in points.pairs().zip(&lengths.0).zip(sums.chunks_exact_mut(2 * LANES)) {
             for run in weighted.chunks(RUN) {
                 let mut parts = [f32x16::splat(simd, 0.0); 2];
-                for &(source, &weight) in run {
+                for &(source, weight) in run {
                     let [first, second] = source.distances(simd, |axis| [&blocks[0][axis], &blocks[1][axis]], lengths);
                     parts = [halve(first).mul_add(weight, parts[0]), halve(second).mul_add(weight, parts[1])];
                 }

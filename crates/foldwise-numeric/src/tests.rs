@@ -13,6 +13,7 @@ use crate::poisson;
 use crate::rbf::{self, Lengths, Sources};
 use crate::real::{Mat, Real};
 use crate::softmax::{rough_softmax, softmax};
+use crate::survey::{Binning, Panel, survey};
 
 thread_local! {
     pub static PORTABLE: Cell<bool> = const { Cell::new(false) };
@@ -144,8 +145,8 @@ fn kernel_rows_and_sums_from_products_equal_the_formula() {
     let (coordinates, queries) = (mostly_zero(139, 1), mostly_zero(41, 2));
     let (points, weights, mut sources) = (points(&coordinates, 30), noise(41, 3), Sources::default());
     queries.chunks(30).for_each(|query| sources.push(query.iter().copied()));
-    let (lengths, wide_weights): (_, Vec<f64>) =
-        (Lengths::of(&points), weights.iter().map(|&x| x.into()).collect());
+    let (lengths, weights): (_, Vec<f64>) =
+        (Lengths::of(&points), weights.into_iter().map(f64::from).collect());
     assert!(lengths.are_within(10.0) && !lengths.are_within(0.5));
     on_every_path(|| {
         let (mut rows, mut sums) = (vec![0.0; 41 * padded(139)], vec![0.0; padded(139)]);
@@ -155,7 +156,7 @@ fn kernel_rows_and_sums_from_products_equal_the_formula() {
             for (row, query) in rows.chunks(padded(139)).zip(queries.chunks(30)) {
                 assert!((f64::from(row[point]) - plain(Kernel::Rbf, at, query)).abs() < 1e-6);
             }
-            assert!((sums[point] - weighted_sum(Kernel::Rbf, at, &queries, &wide_weights)).abs() < 5e-6);
+            assert!((sums[point] - weighted_sum(Kernel::Rbf, at, &queries, &weights)).abs() < 5e-6);
         }
     });
 }
@@ -306,37 +307,92 @@ fn softmax_equals_the_formula() {
     });
 }
 
+/// Runs of rows as `classes` uneven channels.
+fn channels(amounts: &[i32], classes: usize) -> Vec<Channel> {
+    let edge = |class: usize| amounts.len() * class * class / (classes * classes);
+    let channel = |class: usize| {
+        let (first, end) = (edge(class), edge(class + 1));
+        let share = amounts[first..end].iter().sum::<i32>() as f32 / amounts.iter().sum::<i32>() as f32;
+        Channel { first_row: first, first_amount: first, rows: end - first, share }
+    };
+    (0..classes).map(channel).collect()
+}
+
+fn plain_gain(node: &Node, goes_left: impl Fn(usize) -> bool) -> f32 {
+    let left = |own: &Channel| {
+        let rows = (own.first_row..own.first_row + own.rows).filter(|&row| goes_left(row));
+        rows.map(|row| node.amounts[row] as f32).sum::<f32>()
+    };
+    let (mass, total) = (node.channels.iter().map(left).sum::<f32>(), node.total as f32);
+    let squares: f32 = node.channels.iter().map(|own| (left(own) - own.share * mass).powi(2)).sum();
+    if mass > 0.0 && mass < total { squares * total / (mass * (total - mass)) } else { 0.0 }
+}
+
+#[test]
+fn a_survey_bounds_each_feature_and_is_exact_where_its_bins_are() {
+    let kinds = [
+        (Binning::Values, 31, 1),
+        (Binning::Levels, 9, 1),
+        (Binning::Ranges, 121, 4),
+        (Binning::Values, 1, 1),
+    ];
+    let whole = |seed, bound: usize| {
+        noise(400, seed).iter().map(|x| (x.abs() * bound as f32) as usize).collect::<Vec<_>>()
+    };
+    let (mut panel, mut values) = (Panel::new(400), Vec::new());
+    for (place, &(binning, count, width)) in kinds.iter().enumerate() {
+        values.push(whole(20 + place, count));
+        panel.set(
+            place,
+            binning,
+            (count - 1) / width + 1,
+            values[place].iter().map(|value| value.div_ceil(width) as u8),
+        );
+    }
+    let positions: Vec<i32> = (0..400).step_by(2).collect();
+    let amounts: Vec<i32> = whole(13, 3)[..200].iter().map(|&amount| amount as i32 + 1).collect();
+    on_every_path(|| {
+        for classes in [2, 3] {
+            let channels = channels(&amounts, classes);
+            let node =
+                Node { channels: &channels, amounts: &amounts, total: amounts.iter().sum(), firm_side: 1 };
+            let (ceilings, firm) = survey(&panel, &positions, &node, &mut vec![7; 9]);
+            let best = |place: usize, step: usize| {
+                let (own, is_levels) = (&values[place], kinds[place].0 == Binning::Levels);
+                let gain = |cut| {
+                    plain_gain(&node, |row| if is_levels { own[2 * row] == cut } else { own[2 * row] <= cut })
+                };
+                (0..kinds[place].1).step_by(step).map(gain).fold(0.0, f32::max)
+            };
+            assert!([0, 1, 3].into_iter().all(|place| (ceilings[place] - best(place, 1)).abs() < 1e-3));
+            assert!(
+                ceilings[2] >= best(2, 1)
+                    && ceilings[2] < best(2, 1) + 40.0
+                    && ceilings[4..].iter().all(|&x| x == 0.0)
+            );
+            assert!((firm - best(0, 1).max(best(1, 1)).max(best(2, 4))).abs() < 1e-3);
+        }
+    });
+}
+
 #[test]
 fn a_sweep_bounds_the_gain_of_every_cut() {
     on_every_path(|| {
         // Ranks from 32,760 cross the limit of 16 bits.
         let sizes = [(9, 1000), (50, 12), (60, 40), (700, 9), (700, 100), (700, 5000)];
-        for ((rows, values), lowest) in sizes.into_iter().flat_map(|size| [(size, 0), (size, 32_760)]) {
+        let cases = sizes.into_iter().flat_map(|size| [(size, 0, 2), (size, 0, 3), (size, 32_760, 3)]);
+        for ((rows, values), lowest, classes) in cases {
             let draws = |seed, bound: usize| {
                 noise(rows, seed).into_iter().map(move |x| (x.abs() * bound as f32) as i32)
             };
             let (mut ranks, amounts): (Vec<i32>, Vec<i32>) =
                 (draws(12, values).map(|x| x + lowest).collect(), draws(13, 3).map(|x| x + 1).collect());
             ranks.resize(cuts::padded_ranks(rows), ranks[0]);
-            let total: i32 = amounts.iter().sum();
-            let channel = |(first, end): (usize, usize)| {
-                let share = amounts[first..end].iter().sum::<i32>() as f32 / total as f32;
-                Channel { first_row: first, first_amount: first, rows: end - first, share }
-            };
-            let channels = [(0, rows / 4), (rows / 4, rows / 2), (rows / 2, rows)].map(channel);
-            let gain = |threshold: i32| {
-                let left = |own: &Channel| {
-                    let padded = [&amounts[..], &[9; 8]].concat();
-                    partition::sum_up_to(&ranks, &padded, own.first_row..own.first_row + own.rows, threshold)
-                        as f32
-                };
-                let mass: f32 =
-                    (0..rows).filter(|&row| ranks[row] <= threshold).map(|row| amounts[row] as f32).sum();
-                let squares: f32 = channels.iter().map(|own| (left(own) - own.share * mass).powi(2)).sum();
-                squares * total as f32 / (mass * (total as f32 - mass))
-            };
-            let (node, mut sweep) =
-                (Node { channels: &channels, amounts: &amounts, total, firm_side: 1 }, Sweep::default());
+            let channels = channels(&amounts, classes);
+            let node =
+                Node { channels: &channels, amounts: &amounts, total: amounts.iter().sum(), firm_side: 1 };
+            let (gain, mut sweep) =
+                (|threshold| plain_gain(&node, |row| ranks[row] <= threshold), Sweep::default());
             assert!(cuts::sweep(&ranks, rows, &node, &mut sweep, &mut Default::default()));
             for &rank in ranks.iter().filter(|&rank| Some(rank) != ranks.iter().max()) {
                 let covering = (0..sweep.len)

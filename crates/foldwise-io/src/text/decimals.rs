@@ -63,3 +63,39 @@ fn take_digits<const MOST: usize>(bytes: &[u8; MOST], digits: &mut i64) -> usize
     }
     MOST
 }
+
+#[cfg(test)]
+mod tests {
+    use foldwise_core::hash::{below, mix};
+
+    use super::*;
+
+    #[test]
+    fn decimals_equal_the_standard_parser_to_the_bit_and_stop_at_anything_else() {
+        let mut state = 0;
+        let mut draw = |bound: usize| {
+            state = mix(state, 1);
+            below(state, bound)
+        };
+        for _ in 0..2000 {
+            let field = |_| {
+                let (whole, places) = (1 + draw(WHOLE), draw(8));
+                let mut field: String =
+                    (0..whole + places).map(|_| char::from(b'0' + draw(10) as u8)).collect();
+                field.insert_str(whole, if places > 0 { "." } else { "" });
+                ["", "-"][draw(2)].to_owned() + &field
+            };
+            let fields: Vec<String> = (0..4).map(field).collect();
+            let ending =
+                ["", ",", ",1e5", ",1.2.3", ",-", ",7 ", ",1.000000000000001", ",123456789"][draw(8)];
+            let (line, mut numbers) = (fields.join(","), [0.0; 6]);
+            assert_eq!(
+                short_decimals((line.clone() + ending).as_bytes(), b',', &mut numbers),
+                (4, line.len() + 1)
+            );
+            for (field, number) in fields.iter().zip(numbers) {
+                assert_eq!(number.to_bits(), field.parse::<f64>().unwrap().to_bits(), "{field}");
+            }
+        }
+    }
+}

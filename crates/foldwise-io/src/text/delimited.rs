@@ -130,6 +130,14 @@ impl Delimited {
             (blank.clone(), blank.iter().filter(|store| !matches!(store, Store::Unwanted)).count());
         self.body.each_batch(|first_row, rows| {
             limits::check_size(first_row + rows.len(), columns)?;
+            if first_row == 0 {
+                // Growing by doubling would leave holes in memory.
+                let batch: usize = rows.iter().map(|row| row.len()).sum();
+                let batches = (self.body.range.end - self.body.range.start) as f64 / batch.max(1) as f64;
+                stores
+                    .iter_mut()
+                    .for_each(|store| store.expect((1.05 * batches * rows.len() as f64) as usize));
+            }
             let share = (SHARE / rows.first().map_or(1, |row| row.len())).max(16);
             if rows.len() <= share || rayon::current_num_threads() == 1 {
                 stores = self.parse(std::mem::take(&mut stores), first_row, rows)?;

@@ -40,6 +40,13 @@ impl Store {
         true
     }
 
+    /// Makes room for about this many `rows`, if there is any.
+    pub fn expect(&mut self, rows: usize) {
+        if let Self::Numbers(numbers) = self {
+            numbers.try_reserve(rows).ok();
+        }
+    }
+
     pub fn append(&mut self, later: &Self) {
         match (&mut *self, later) {
             (Self::Numbers(numbers), Self::Numbers(later)) => numbers.extend_from_slice(later),

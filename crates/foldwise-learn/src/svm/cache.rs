@@ -105,3 +105,32 @@ impl Drop for RowCache {
         SPARE.with_borrow_mut(|spare| spare.push(std::mem::take(&mut self.numbers)));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use foldwise_core::hash::{below, mix};
+
+    use super::*;
+
+    #[test]
+    fn a_full_cache_that_releases_rows_never_gives_another_points_row() {
+        const LENGTH: usize = 1 << 14;
+        let mut cache = RowCache::new(LENGTH);
+        cache.capacity = 7;
+        for turn in 0..500 {
+            let first = below(mix(1, turn), 12);
+            let second = (first + 1 + below(mix(2, turn), 11)) % 12;
+            let kept = cache.fetch(first, None, |row| row.fill(first as f32));
+            let other = cache.fetch(second, Some(kept), |row| row.fill(second as f32));
+            assert_eq!([cache.row(kept)[9], cache.row(other)[9]], [first as f32, second as f32]);
+            if turn % 3 == 0 {
+                cache.release(first);
+            }
+            let (mut gradients, changes) = (vec![0.0; LENGTH], [(first, -1.0), (second, -100.0), (13, 1.0)]);
+            let absent = cache.apply(&changes, &mut gradients);
+            let rest: f64 = absent.iter().map(|&(point, change)| -change * point as f64).sum();
+            assert_eq!(gradients[LENGTH - 1] + rest, (first + 100 * second) as f64 - 13.0);
+        }
+        assert_eq!(cache.owners.len(), 7);
+    }
+}

@@ -52,22 +52,21 @@ impl Geometry {
 
     /// Updates the `gradients` for `changes` of some points' multipliers.
     pub fn apply(&self, changes: impl Iterator<Item = (usize, f64)>, gradients: &mut [f64]) {
-        let Some(lengths) = &self.lengths else { return self.apply_at(&self.points, changes, gradients) };
-        let (mut sources, mut weights) = (Sources::default(), Vec::new());
-        for (point, change) in changes {
-            sources.push(self.points.get(point));
-            weights.push(-change as f32);
-        }
-        rbf::add_weighted(&self.points, lengths, &sources, &weights, gradients);
+        self.apply_at(self, changes, gradients);
     }
 
-    /// The same for the gradients `at` other points.
-    pub fn apply_at(&self, at: &Points, changes: impl Iterator<Item = (usize, f64)>, gradients: &mut [f64]) {
-        let (mut queries, mut weights) = (Vec::new(), Vec::new());
-        for (point, change) in changes.filter(|&(_, change)| change != 0.0) {
-            queries.extend(self.points.get(point));
-            weights.push(-change);
+    /// The same for the gradients `at` a subset of the points.
+    pub fn apply_at(&self, at: &Self, changes: impl Iterator<Item = (usize, f64)>, gradients: &mut [f64]) {
+        let changes = changes.filter(|&(_, change)| change != 0.0);
+        let (points, weights): (Vec<usize>, Vec<f64>) =
+            changes.map(|(point, change)| (point, -change)).unzip();
+        if let Some(lengths) = &at.lengths {
+            let mut sources = Sources::default();
+            points.into_iter().for_each(|point| sources.push(self.points.get(point)));
+            return rbf::add_weighted(&at.points, lengths, &sources, &weights, gradients);
         }
-        kernel::add_weighted(self.kernel, at, &queries, &weights, gradients);
+        let mut queries = Vec::with_capacity(points.len() * self.points.dimensions());
+        points.into_iter().for_each(|point| queries.extend(self.points.get(point)));
+        kernel::add_weighted(self.kernel, &at.points, &queries, &weights, gradients);
     }
 }

@@ -64,6 +64,8 @@ pub struct Machine {
     pub targets: Vec<f64>,
     /// The limits when `c` is 1.
     unit_limits: Limits,
+    /// The largest of them in size.
+    pub widest: f64,
     pub tolerance: f64,
 }
 
@@ -94,7 +96,19 @@ impl Machine {
             .unzip();
         let tolerance = svm.tolerance(training.target.summary(&rows));
         let unit_limits = Limits { lower, upper, epsilon: svm.epsilon.unwrap_or(0.0) };
-        Self { rows, geometry: Geometry::new(svm.shape.kernel(), points), targets, unit_limits, tolerance }
+        let widest = unit_limits
+            .upper
+            .iter()
+            .chain(&unit_limits.lower)
+            .fold(0.0, |widest, limit| limit.abs().max(widest));
+        Self {
+            rows,
+            geometry: Geometry::new(svm.shape.kernel(), points),
+            targets,
+            unit_limits,
+            widest,
+            tolerance,
+        }
     }
 
     pub fn limits(&self, c: f64) -> Limits {
@@ -108,9 +122,7 @@ impl Machine {
 
     /// Solves for each of the ascending `costs`, starting each from the last solution scaled up.
     pub fn solve_path(&mut self, costs: &[f64], watch: &Watch) -> Result<Vec<Solution>> {
-        let Limits { lower, upper, .. } = &self.unit_limits;
-        let widest = upper.iter().chain(lower).fold(0.0, |widest, limit| limit.abs().max(widest));
-        self.geometry.use_products(longest_allowed(widest * costs[costs.len() - 1], self.tolerance));
+        self.geometry.use_products(longest_allowed(self.widest * costs[costs.len() - 1], self.tolerance));
         let mut cache = RowCache::new(padded(self.rows.len()));
         let (mut state, mut last_c) =
             (State::new(Vec::new(), self.targets.clone(), &self.unit_limits), costs[0]);

@@ -146,10 +146,6 @@ fn refresh(geometry: &Geometry, targets: &[f64], points: &[u32], state: &mut Sta
     }
     let mut values = pick(targets, points);
     values.resize(padded(points.len()), 0.0);
-    geometry.apply_at(
-        &geometry.points.subset(points),
-        state.multipliers.iter().copied().enumerate(),
-        &mut values,
-    );
+    geometry.apply_at(&geometry.subset(points), state.multipliers.iter().copied().enumerate(), &mut values);
     points.iter().zip(values).for_each(|(&point, value)| state.gradients.values[point as usize] = value);
 }

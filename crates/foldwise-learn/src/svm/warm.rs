@@ -8,6 +8,7 @@
 use foldwise_core::{Predictions, Result, Row};
 use foldwise_numeric::kernel::{self, Kernel};
 use foldwise_numeric::points::{Points, padded};
+use foldwise_numeric::rbf::longest_allowed;
 use rayon::prelude::*;
 
 use super::cache::RowCache;
@@ -20,12 +21,15 @@ use super::perturbation::Perturbation;
 use super::poll::Poll;
 use super::solver::Solver;
 use super::state::{Limits, State};
-use super::{CLOSE_CALL, Svm};
+use super::{CLOSE_CALL, Shape, Svm};
 use crate::method::{Job, Training, Truth};
 use crate::preprocess::{Encoder, Encoders, Summary};
 
 /// A warm start pays while a split holds out at most one row in this many.
 const FEW: usize = 50;
+
+/// With fewer rows in a pair, a split does not repay the preparation of products.
+const MANY_ROWS: usize = 1000;
 
 pub fn suits(job: &Job) -> bool {
     let holds_out_few = || job.plan.test_rows(0).len() * FEW <= job.whole.rows.len();
@@ -57,7 +61,8 @@ struct NearSplit {
 
 pub fn resample(svm: &Svm, job: &Job, encoders: &Encoders) -> Result<Predictions> {
     let whole = &job.whole;
-    let (space, members) = (svm.space(encoders.whole.clone()), whole.target.by_class(whole.rows));
+    let (space, members) =
+        (svm.sparse_space(encoders.whole.clone(), whole), whole.target.by_class(whole.rows));
     let run = Run {
         svm,
         job,
@@ -110,7 +115,13 @@ impl Run<'_> {
         if held_out.iter().zip(&self.members).any(|(&count, members)| count > 0 && count == members.len()) {
             return None;
         }
-        let space = self.svm.space(self.encoders.of_split(index, &test)?);
+        let mut space = self.svm.space(self.encoders.of_split(index, &test)?);
+        // The values that the whole table puts at zero stay there. No shift can change the RBF kernel.
+        for (own, whole) in
+            space.terms.iter_mut().zip(&self.space.terms).filter(|_| self.svm.shape == Shape::Rbf)
+        {
+            own.centre = if whole.centre == whole.mean { own.centre } else { whole.centre };
+        }
         let summary = match (whole.target, self.summary) {
             (Truth::Numbers(numbers), Some(summary)) => Some(summary.of_split(numbers, self.job.plan, index)),
             _ => None,
@@ -187,7 +198,7 @@ impl Start {
         let supports = multipliers.partition_point(|&multiplier| multiplier != 0.0);
 
         let points = points_of(&run.space, whole.features, &rows);
-        let machine = Machine::on_rows(svm, whole, rows, points, pair);
+        let mut machine = Machine::on_rows(svm, whole, rows, points, pair);
         let marks = run.has_gaps.contains(&true).then(|| marks(whole, &run.space, &machine.rows));
         let mut point_of = vec![None; whole.rows.len()];
         machine.rows.iter().zip(0..).for_each(|(&row, point)| point_of[row as usize] = Some(point));
@@ -196,6 +207,7 @@ impl Start {
         rebuild_gradients(&mut state, &machine.geometry, &machine.targets);
         let is_rbf = machine.geometry.kernel == Kernel::Rbf;
         let nearby = is_rbf.then(|| Nearby::new(&machine, &state, supports, marks.as_ref(), &run.has_gaps));
+        machine.geometry.use_products(longest_allowed(machine.widest * svm.c, machine.tolerance));
         Ok(Self { machine, limits, state, supports, point_of, marks, nearby })
     }
 
@@ -224,6 +236,9 @@ impl Start {
         );
         if !stands {
             geometry.follow_points();
+            if needed >= MANY_ROWS {
+                geometry.use_products(longest_allowed(self.machine.widest * run.svm.c, tolerance));
+            }
             let changes = self.rehome(&orphans, state, geometry, row);
             let solver = Solver { geometry, limits: &self.limits, tolerance, watch: run.job.whole.watch };
             if let Some((nearby, doubt)) = corrected {

@@ -172,4 +172,11 @@ mod tests {
         assert_eq!(ranks, [4, 2, MISSING, 3, 1, 4, 3]);
         assert_eq!(values[1..], [below, -0.3, 0.3, above]);
     }
+
+    #[test]
+    fn a_far_lowest_cell_does_not_blur_the_others() {
+        let (ranks, values) = by_sorting(&[2.5, -1e30, 0.5, 1e60, -0.0, 1e50, 0.0, -1e30], -1e30);
+        assert_eq!(ranks, [4, 1, 3, 6, 2, 5, 2, 1]);
+        assert_eq!(values[1..], [-1e30, 0.0, 0.5, 2.5, 1e50, 1e60]);
+    }
 }

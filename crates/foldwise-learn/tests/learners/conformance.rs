@@ -284,13 +284,21 @@ fn a_stop_request_ends_every_learner() {
     }
 }
 
-/// With many indicators, the SVM's kernel rows skip the usual values in a refit, but not in a warm start.
+/// With many indicators, the SVM's kernel rows skip zeros: in a refit, and in a warm start on many rows.
 #[test]
 fn shared_equals_refit_on_a_sparse_table() {
     for class_count in [0, 2] {
         let (mut task, mut draws) = (smooth(140, class_count, 8), Draws(8));
         task.features.push(category("many", (0..140).map(|_| draws.below(30) as f64).collect(), 30));
         assert_shared_equals_refit(&task, &["svm", "knn", "tree"], &["loo"], &Settings::default());
+
+        let mut task = awkward(1100, class_count, 8);
+        task.features.push(category("many", (0..task.rows()).map(|_| draws.below(30) as f64).collect(), 30));
+        let (learner, plan, watch) =
+            (build("svm", &task, &Settings::default()).unwrap(), plan("loo", &task), Watch::default());
+        let [shared, refitted] =
+            [learner.resample(&task, &plan, 0..20, &watch), refit(&*learner, &task, &plan, 0..20, &watch)];
+        assert_same("svm", "many rows", &task, &shared.unwrap(), &refitted.unwrap());
     }
 }
 

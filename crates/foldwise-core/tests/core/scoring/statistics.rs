@@ -160,3 +160,28 @@ fn a_perfect_model_is_told_from_a_constant_one_although_neither_varies() {
         assert!(shown.comparisons[0].p < Some(1e-6), "{metric}");
     }
 }
+
+/// The ranking metric is measured unit by unit, and the others by kinds of unit.
+#[test]
+fn an_interval_is_the_same_whichever_metric_ranks() {
+    let labels: Vec<f64> = (0..90).map(|row| f64::from(row % 3 == 0)).collect();
+    let answers = [(0..90).map(|row| f64::from(row * 37 % 100) / 99.0).collect()];
+    let mut task = classification(&labels, 2);
+    let names = Arc::new((0..30).map(|group| group.to_string()).collect());
+    for groups in
+        [None, Some(Groups { name: "g".into(), codes: (0..90).map(|row| row / 3).collect(), names })]
+    {
+        task.groups = groups;
+        for scheme in ["holdout:repeats=6", "kfold:k=3,repeats=2", "loo", "bootstrap:repeats=5"] {
+            let interval = |ranking: &str, metric: &str| {
+                let plan = foldwise_core::scheme::parse(scheme).unwrap().plan(&task, 1).unwrap();
+                assess(&task, plan, ranking, PairedTest::Auto, &answers).cells[0].metrics[metric]
+                    .interval
+                    .unwrap()
+            };
+            for metric in ["accuracy", "recall", "f1", "mcc"] {
+                assert_close(&interval("brier", metric), &interval(metric, metric), 1e-12);
+            }
+        }
+    }
+}
