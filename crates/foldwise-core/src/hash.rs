@@ -16,6 +16,8 @@ pub fn mix_number(state: u64, number: f64) -> u64 {
 }
 
 /// Folds in two cells with one multiplication: enough to tell rows apart, but not to draw from.
+///
+/// Missing cells count as the lowest float, which is past the limit on cells. The two zeros hash alike.
 #[inline]
 pub fn absorb(state: u64, cells: [f64; 2]) -> u64 {
     let [first, second] = cells.map(|cell| (if cell > f64::MIN { cell } else { f64::MIN } + 0.0).to_bits());

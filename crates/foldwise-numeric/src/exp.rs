@@ -2,19 +2,21 @@
 
 use fearless_simd::{f32x16, f64x8, prelude::*};
 
-/// Adding this leaves a number's nearest integer, in the low bits; in 64 bits, plus the exponent's bias.
+/// Adding this leaves a number's nearest integer in the low bits.
 const SHIFT_32: f32 = 12_582_912.0;
+
+/// The same in double precision, plus the exponent's bias.
 const SHIFT_64: f64 = 6_755_399_441_055_744.0 + 1023.0;
 
 /// e to the minus `x`.
 #[inline(always)]
 pub fn decay<S: Simd>(x: f32x16<S>) -> f32x16<S> {
-    halve(x * std::f32::consts::LOG2_E)
+    half_power(x * std::f32::consts::LOG2_E)
 }
 
 /// A half to the power of `x`. Results stop at 2⁻⁵⁸, since subnormal numbers are slow to multiply.
 #[inline(always)]
-pub fn halve<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+pub fn half_power<S: Simd>(x: f32x16<S>) -> f32x16<S> {
     let x = x.min(58.0);
     let shifted = f32x16::splat(x.simd, SHIFT_32) - x;
     let rest = (shifted - SHIFT_32) + x;

@@ -4,7 +4,7 @@ use std::f32::consts::LOG2_E;
 
 use fearless_simd::{f32x16, prelude::*};
 
-use crate::exp::halve;
+use crate::exp::half_power;
 use crate::kernel::add_scaled;
 use crate::points::{LANES, Lanes, Points};
 use crate::sparse::Queries;
@@ -37,7 +37,7 @@ impl Lengths {
         Self(points.pairs().map(|blocks| blocks.map(of_block)).collect())
     }
 
-    /// Whether none is above `longest`.
+    /// Whether none is above `longest`, which is in the points' own units.
     pub fn are_within(&self, longest: f32) -> bool {
         self.0.iter().flatten().flat_map(|lanes| lanes.0).all(|length| length <= longest * LOG2_E)
     }
@@ -62,8 +62,8 @@ vectorised! {
         for source in sources.0.iter() {
             for ((blocks, lengths), row) in points.pairs().zip(&lengths.0).zip(&mut rows) {
                 let [first, second] = source.distances(simd, |axis| [&blocks[0][axis], &blocks[1][axis]], lengths);
-                halve(first).store_array(&mut row[0]);
-                halve(second).store_array(&mut row[1]);
+                half_power(first).store_array(&mut row[0]);
+                half_power(second).store_array(&mut row[1]);
             }
         }
     }
@@ -78,7 +78,7 @@ vectorised! {
                 let mut parts = [f32x16::splat(simd, 0.0); 2];
                 for &(source, weight) in run {
                     let [first, second] = source.distances(simd, |axis| [&blocks[0][axis], &blocks[1][axis]], lengths);
-                    parts = [halve(first).mul_add(weight, parts[0]), halve(second).mul_add(weight, parts[1])];
+                    parts = [half_power(first).mul_add(weight, parts[0]), half_power(second).mul_add(weight, parts[1])];
                 }
                 add_scaled(simd, [parts[0]], [1.0], &mut sums[..LANES]);
                 add_scaled(simd, [parts[1]], [1.0], &mut sums[LANES..]);

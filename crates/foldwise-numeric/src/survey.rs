@@ -54,6 +54,11 @@ impl Panel {
         self.ordered[place] = -i32::from(binning != Binning::Levels);
         self.coarse[place] = -i32::from(binning == Binning::Ranges);
     }
+
+    /// Whether some feature is cut inside its bins.
+    pub fn is_coarse(&self) -> bool {
+        self.coarse != [0; FEATURES]
+    }
 }
 
 vectorised! {

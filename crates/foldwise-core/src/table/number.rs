@@ -12,6 +12,9 @@ pub enum Mark {
 /// From here on, a 64-bit float cannot hold every whole number.
 pub const EXACT_WHOLE: f64 = (1_u64 << 53) as f64;
 
+/// From here on floats are 1 apart, so adding it leaves a positive number's nearest whole one in the low bits.
+pub const ROUNDER: f64 = EXACT_WHOLE / 2.0;
+
 /// Missing among numbers, but kept as written, since among numbered classes it may be one more.
 pub const NONE: &str = "None";
 
@@ -57,8 +60,7 @@ pub(crate) fn count_missing(numbers: &[f64]) -> usize {
 
 /// Whether no number has a fraction. Missing ones do not count.
 pub fn are_whole(numbers: &[f64]) -> bool {
-    // From here on floats are 1 apart, so adding it rounds. `fract` is a library call on older processors.
-    const ROUNDER: f64 = EXACT_WHOLE / 2.0;
+    // `fract` is a library call on older processors.
     !any_of(numbers, |number| (number.abs() < ROUNDER) & (number.abs() + ROUNDER - ROUNDER != number.abs()))
 }
 

@@ -109,8 +109,14 @@ impl Labels {
 pub(crate) fn count_codes(codes: &[u32], size: usize) -> Vec<usize> {
     // Equal codes often come in runs, and would each wait for the last if they shared one counter.
     let mut counts = vec![[0_u32; 4]; size];
-    let present = codes.iter().enumerate().filter(|(_, code)| **code != EMPTY);
-    present.for_each(|(place, &code)| counts[code as usize][place % 4] += 1);
+    let mut count = |codes: &[u32]| {
+        for (turn, &code) in codes.iter().enumerate().filter(|(_, code)| **code != EMPTY) {
+            counts[code as usize][turn] += 1;
+        }
+    };
+    let (fours, rest) = codes.as_chunks::<4>();
+    fours.iter().for_each(|four| count(four));
+    count(rest);
     counts.iter().map(|counts| counts.iter().sum::<u32>() as usize).collect()
 }
 

@@ -7,7 +7,7 @@ const POWERS: [f64; 16] =
     [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
 
 /// The most digits that are read before a point, and after it.
-const WHOLE: usize = 8;
+const WHOLE: usize = 15;
 const FRACTION: usize = 14;
 
 /// With this many bytes at hand, a number is read without looking for the end of the text.
@@ -42,16 +42,23 @@ fn within_windows(bytes: &[u8], separator: u8, numbers: &mut [f64]) -> (usize, u
 
 #[inline(always)]
 fn decimal(window: &[u8; WINDOW], separator: u8) -> Option<(f64, usize)> {
-    let sign = usize::from(window[0] == b'-');
-    let (bytes, mut digits) = (window[sign..].first_chunk::<{ WINDOW - 1 }>()?, 0);
-    let mut end = Some(take_digits::<WHOLE>(bytes.first_chunk()?, &mut digits)).filter(|whole| *whole > 0)?;
-    let mut size = digits as f64;
-    if bytes[end] == b'.' {
-        let places = take_digits::<FRACTION>(bytes[end + 1..].first_chunk()?, &mut digits);
-        size = digits as f64 / POWERS.get(places).filter(|_| end + places < POWERS.len())?;
-        end += 1 + places;
+    match window {
+        [b'-', rest @ ..] => unsigned(rest, separator).map(|(size, length)| (-size, length + 1)),
+        [rest @ .., _] => unsigned(rest, separator),
     }
-    (bytes[end] == separator).then(|| (f64::from_bits(size.to_bits() | (sign as u64) << 63), sign + end + 1))
+}
+
+#[inline(always)]
+fn unsigned(bytes: &[u8; WINDOW - 1], separator: u8) -> Option<(f64, usize)> {
+    let mut digits = 0;
+    let whole = Some(take_digits::<WHOLE>(bytes.first_chunk()?, &mut digits)).filter(|whole| *whole > 0)?;
+    if bytes[whole] != b'.' {
+        return (bytes[whole] == separator).then_some((digits as f64, whole + 1));
+    }
+    let places = take_digits::<FRACTION>(bytes[whole + 1..].first_chunk()?, &mut digits);
+    let end = whole + 1 + places;
+    (whole + places < POWERS.len() && bytes[end] == separator)
+        .then(|| (digits as f64 / POWERS[places], end + 1))
 }
 
 /// Appends to `digits` those that `bytes` start with, and counts them.
@@ -79,7 +86,8 @@ mod tests {
         };
         for _ in 0..2000 {
             let field = |_| {
-                let (whole, places) = (1 + draw(WHOLE), draw(8));
+                let whole = 1 + draw(WHOLE);
+                let places = draw(WHOLE + 1 - whole);
                 let mut field: String =
                     (0..whole + places).map(|_| char::from(b'0' + draw(10) as u8)).collect();
                 field.insert_str(whole, if places > 0 { "." } else { "" });
@@ -87,7 +95,7 @@ mod tests {
             };
             let fields: Vec<String> = (0..4).map(field).collect();
             let ending =
-                ["", ",", ",1e5", ",1.2.3", ",-", ",7 ", ",1.000000000000001", ",123456789"][draw(8)];
+                ["", ",", ",1e5", ",1.2.3", ",-", ",7 ", ",1.000000000000001", ",1234567890123456"][draw(8)];
             let (line, mut numbers) = (fields.join(","), [0.0; 6]);
             assert_eq!(
                 short_decimals((line.clone() + ending).as_bytes(), b',', &mut numbers),

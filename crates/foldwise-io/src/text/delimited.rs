@@ -136,7 +136,7 @@ impl Delimited {
                 let batches = (self.body.range.end - self.body.range.start) as f64 / batch.max(1) as f64;
                 stores
                     .iter_mut()
-                    .for_each(|store| store.expect((1.05 * batches * rows.len() as f64) as usize));
+                    .for_each(|store| store.make_room((1.05 * batches * rows.len() as f64) as usize));
             }
             let share = (SHARE / rows.first().map_or(1, |row| row.len())).max(16);
             if rows.len() <= share || rayon::current_num_threads() == 1 {

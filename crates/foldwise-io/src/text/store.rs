@@ -40,8 +40,8 @@ impl Store {
         true
     }
 
-    /// Makes room for about this many `rows`, if there is any.
-    pub fn expect(&mut self, rows: usize) {
+    /// Makes room for about this many `rows`. The guess may be far too high, so failing is no error.
+    pub fn make_room(&mut self, rows: usize) {
         if let Self::Numbers(numbers) = self {
             numbers.try_reserve(rows).ok();
         }

@@ -231,7 +231,9 @@ impl Svm {
         for term in space.terms.iter_mut().filter(|_| self.shape == Shape::Rbf) {
             let cells = &training.features[term.feature].values;
             let usual = usual_value(rows.len(), |place| term.unscaled(cells[rows[place] as usize]));
-            term.centre = usual.map_or(term.centre, |(value, _)| value);
+            // A centre far from the other rows would cost them their digits.
+            let is_near = |&(value, _): &(f64, f64)| ((value - term.mean) * term.factor).abs() <= 1.0;
+            term.centre = usual.filter(is_near).map_or(term.centre, |(value, _)| value);
         }
         space
     }

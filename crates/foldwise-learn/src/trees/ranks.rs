@@ -1,6 +1,6 @@
 //! Each feature as small whole numbers in the order of its values.
 
-use foldwise_core::table::number::{any_of, are_whole, extent, sort_key};
+use foldwise_core::table::number::{ROUNDER, any_of, are_whole, extent, sort_key};
 use foldwise_core::task::pick;
 use foldwise_core::{Feature, Row};
 use rayon::prelude::*;
@@ -116,8 +116,6 @@ fn gather<T: Copy + Into<Rank>>(ranks: &[T], positions: &[i32], gathered: &mut [
 }
 
 fn by_offset(cells: &[f64], lowest: f64, highest: f64) -> (Ranks, Vec<f64>) {
-    /// Adding this leaves a whole number in the low bits.
-    const ROUNDER: f64 = (1_u64 << 52) as f64;
     let rank = |cell: f64| {
         if cell.is_nan() { MISSING as u8 } else { (cell - lowest + (ROUNDER + 1.0)).to_bits() as u8 }
     };

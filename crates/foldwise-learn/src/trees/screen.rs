@@ -4,6 +4,7 @@
 //! between them by where it lies in the node's range. A margin covers all rounding, so the screen
 //! never drops a cut that the exact search would list.
 
+use foldwise_core::table::number::ROUNDER;
 use foldwise_numeric::cuts::{self, Channel, Node, Scratch, Sweep};
 use foldwise_numeric::survey::survey;
 
@@ -41,7 +42,7 @@ pub struct Screen {
     waiting: usize,
     scratch: Scratch,
     places: Vec<u32>,
-    /// A bound on the gains of each feature that is in a panel, and else infinity.
+    /// A bound on the gains of each feature that was surveyed, and else infinity.
     ceilings: Vec<f32>,
     sums: Vec<i32>,
 }
@@ -74,8 +75,6 @@ impl Screen {
 
     /// Shares out `unit` for each unit of weight between two channels, by where a number lies.
     fn split_numbers(&mut self, weights: &[i32], labelled: &Labelled, weight: i64, unit: i32) {
-        /// Adding this leaves a number's nearest whole one in the low bits.
-        const ROUNDER: f64 = (1_u64 << 52) as f64;
         let Labelled { numbers, range: (lowest, highest), .. } = labelled;
         let (per_label, rows) = (f64::from(unit) / (highest - lowest) as f64, numbers.len());
         let share_of = |label: i64| ((label - lowest) as f64 * per_label + ROUNDER).to_bits() as i32;
@@ -92,14 +91,17 @@ impl Screen {
     }
 
     /// Bounds the gains of the features in `panels`, all of which the node is going to try.
-    pub fn survey(&mut self, panels: &Panels, items: &Items) {
-        for (features, panel) in panels {
+    pub fn survey(&mut self, panels: &Panels, all_features: usize, items: &Items) {
+        self.ceilings.clear();
+        self.ceilings.resize(if panels.is_empty() { 0 } else { all_features }, f32::INFINITY);
+        // With more than two channels, the bound inside a wide bin is too loose to rule much out.
+        let has_two = self.channels.len() == 2;
+        for (features, panel) in panels.iter().filter(|(_, panel)| has_two || !panel.is_coarse()) {
             let amounts = if self.amounts.is_empty() { items.weights() } else { &self.amounts };
             let node =
                 Node { channels: &self.channels, amounts, total: self.total, firm_side: self.firm_side };
             let (ceilings, firm) = survey(panel, items.positions(), &node, &mut self.sums);
             for (&feature, ceiling) in features.iter().zip(ceilings) {
-                self.ceilings.resize(self.ceilings.len().max(feature + 1), f32::INFINITY);
                 self.ceilings[feature] = ceiling;
             }
             self.raise_floor(firm);

@@ -105,7 +105,7 @@ impl<'a, C: Criterion> Search<'a, C> {
         let load = |scale: f64| self.screen.load(items, &self.labelled, weight, *anchor_leaf, slack / scale);
         let is_screened = self.criterion.gini_scale().map(load).is_some();
         if is_screened {
-            self.screen.survey(self.panels, items);
+            self.screen.survey(self.panels, self.ranked.len(), items);
         }
         for draw in 0..self.ranked.len() {
             let feature = self.draws.feature(path, draw);

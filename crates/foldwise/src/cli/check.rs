@@ -10,15 +10,11 @@ use super::options::DataOptions;
 use super::{Console, examples, say};
 use crate::check;
 
-pub fn about() -> &'static str {
-    say(
-        "Show how a file is read, what would bias an evaluation, and which scheme suits it",
-        "显示文件的读取结果、可能使评估产生偏差的问题，以及合适的评估方法",
-    )
-}
-
 #[derive(Args)]
-#[command(about = about())]
+#[command(about = say(
+    "Show how a file is read, what would bias an evaluation, and which scheme suits it",
+    "显示文件的读取结果、可能使评估产生偏差的问题，以及合适的评估方法",
+))]
 #[command(after_help = examples(&["check sample:penguins", "check sample:diabetes --json"]))]
 pub struct Arguments {
     #[command(flatten)]

@@ -10,15 +10,11 @@ use super::results::ResultOptions;
 use super::{Console, examples, naming, progress, say};
 use crate::{CompareOptions, compare};
 
-pub fn about() -> &'static str {
-    say(
-        "Evaluate models under resampling schemes, and say which is best and how far to trust it",
-        "用多种评估方法比较模型，指出哪个最好以及结论有多可信",
-    )
-}
-
 #[derive(Args)]
-#[command(about = about())]
+#[command(about = say(
+    "Evaluate models under resampling schemes, and say which is best and how far to trust it",
+    "用多种评估方法比较模型，指出哪个最好以及结论有多可信",
+))]
 #[command(after_help = examples(&[
     "compare sample:iris",
     "compare sample:breast_cancer --out results",

@@ -6,12 +6,8 @@ use foldwise_core::Result;
 
 use super::{Console, examples, say};
 
-pub fn about() -> &'static str {
-    say("Print a completion script for a shell", "输出 shell 的自动补全脚本")
-}
-
 #[derive(Args)]
-#[command(about = about())]
+#[command(about = say("Print a completion script for a shell", "输出 shell 的自动补全脚本"))]
 #[command(after_help = examples(&["completions bash", "completions powershell"]))]
 pub struct Arguments {
     #[arg(help = say("The shell to write for", "所用的 shell"))]

@@ -11,12 +11,8 @@ use super::output::check_output;
 use super::{Console, examples, progress, say};
 use crate::{Fit, FitOptions, FittedModel, fit};
 
-pub fn about() -> &'static str {
-    say("Fit one model on all rows and save it", "用全部数据拟合一个模型并保存")
-}
-
 #[derive(Args)]
-#[command(about = about())]
+#[command(about = say("Fit one model on all rows and save it", "用全部数据拟合一个模型并保存"))]
 #[command(after_help = examples(&[
     "fit sample:penguins --model forest --out penguins.model",
     "fit sample:iris --model tree:max_depth=2/3/4 --rules --out iris.model",

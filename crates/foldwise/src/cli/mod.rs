@@ -65,23 +65,14 @@ struct Arguments {
     version: Option<bool>,
 }
 
-// Only the command that runs has its options built.
 #[derive(Subcommand)]
-#[command(defer = true)]
 enum Command {
-    #[command(about = compare::about())]
     Compare(Box<compare::Arguments>),
-    #[command(about = split::about())]
     Split(Box<split::Arguments>),
-    #[command(about = check::about())]
     Check(Box<check::Arguments>),
-    #[command(about = score::about())]
     Score(Box<score::Arguments>),
-    #[command(about = fit::about())]
     Fit(Box<fit::Arguments>),
-    #[command(about = predict::about())]
     Predict(Box<predict::Arguments>),
-    #[command(about = completions::about())]
     Completions(completions::Arguments),
 }
 

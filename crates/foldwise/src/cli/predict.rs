@@ -11,12 +11,8 @@ use super::output::check_output;
 use super::{Console, examples, say};
 use crate::FittedModel;
 
-pub fn about() -> &'static str {
-    say("Predict rows that have no label with a saved model", "用保存的模型预测没有标签的数据")
-}
-
 #[derive(Args)]
-#[command(about = about())]
+#[command(about = say("Predict rows that have no label with a saved model", "用保存的模型预测没有标签的数据"))]
 #[command(after_help = examples(&[
     "fit sample:penguins --model forest --out penguins.model",
     "predict penguins.model sample:penguins --out predictions.csv",

@@ -10,15 +10,11 @@ use super::results::ResultOptions;
 use super::{Console, examples, progress, say};
 use crate::{Data, ScoreOptions, score};
 
-pub fn about() -> &'static str {
-    say(
-        "Give the verdict, intervals and report for predictions made elsewhere",
-        "为其他软件做出的预测给出结论、置信区间和报告",
-    )
-}
-
 #[derive(Args)]
-#[command(about = about())]
+#[command(about = say(
+    "Give the verdict, intervals and report for predictions made elsewhere",
+    "为其他软件做出的预测给出结论、置信区间和报告",
+))]
 #[command(after_help = examples(&[
     "compare sample:iris --cv kfold --out first",
     "score sample:iris --predictions first/predictions.csv --folds first/folds.csv --metric f1",

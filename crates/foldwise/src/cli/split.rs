@@ -12,15 +12,11 @@ use super::{Console, examples, naming, say};
 use crate::SplitOptions;
 use crate::split::split_with;
 
-pub fn about() -> &'static str {
-    say(
-        "Split the data, and write a fold file or training, validation and test files",
-        "划分数据，写出划分文件，或训练集、验证集和测试集文件",
-    )
-}
-
 #[derive(Args)]
-#[command(about = about())]
+#[command(about = say(
+    "Split the data, and write a fold file or training, validation and test files",
+    "划分数据，写出划分文件，或训练集、验证集和测试集文件",
+))]
 #[command(after_help = examples(&[
     "split sample:iris --out parts",
     "split sample:wine --cv holdout:validation=0.2,test=0.2 --out parts",
