@@ -247,3 +247,31 @@ impl Svm {
             * if self.shape == Shape::Rbf { 1.0 } else { 0.1 }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use foldwise_core::{Feature, Target, Watch};
+
+    use super::*;
+    use crate::Scale;
+    use crate::method::Truth;
+
+    #[test]
+    fn a_usual_value_is_the_centre_unless_it_is_far_from_the_other_rows() {
+        let cell = |usual: f64, row: i32| if row % 3 == 0 { usual } else { f64::from(row) / 24.0 };
+        let feature = |usual| Feature::numeric("x", (0..24).map(|row| cell(usual, row)).collect());
+        let task = Task::new(vec![feature(0.0), feature(-99_999.0)], Target::Numbers(vec![0.0; 24]));
+        let settings = Settings { scale: Scale::None, ..Settings::default() };
+        let svm = Svm::parse(&mut "svm:gamma=0.5".parse().unwrap(), &task, &settings).unwrap();
+        let (rows, watch): (Vec<Row>, _) = ((0..24).collect(), &Watch::default());
+        let training = Training {
+            features: &task.features,
+            target: Truth::of(&task).unwrap(),
+            rows: &rows,
+            class_weights: None,
+            watch,
+        };
+        let terms = svm.sparse_space(Encoder::fit(&training, svm.preprocessing), &training).terms;
+        assert_eq!([terms[0].centre, terms[1].centre], [0.0, terms[1].mean]);
+    }
+}

@@ -367,22 +367,3 @@ fn svr_keeps_its_digits_when_multipliers_cancel() {
         assert!((value / unit - row as f64).abs() < 0.01, "{value:e} for {row}");
     }
 }
-
-/// Rows at a far code for "missing" are alone in the kernel's space, so where the code lies cannot matter much.
-#[test]
-fn a_common_far_value_costs_the_svm_no_more_digits_than_the_mean_does() {
-    let scores = |code: f64| {
-        let mut task = smooth(120, 2, 4);
-        let coded = task.features[0]
-            .values
-            .iter()
-            .zip(0..)
-            .map(|(&cell, row)| if row % 17 < 6 { code } else { cell });
-        task.features[0] = Feature::numeric("coded", coded.collect());
-        let learner =
-            build("svm:gamma=0.5", &task, &Settings { scale: Scale::None, ..Settings::default() }).unwrap();
-        resample(&*learner, &task, &plan("kfold:k=3", &task)).unwrap().scores
-    };
-    let gap = largest_gap(&scores(-99.0), &scores(-99_999.0));
-    assert!(gap < 4e-3, "{gap}");
-}
