@@ -73,6 +73,7 @@ pub(crate) fn midnight(year: u32, month: u32, day: u32) -> Option<f64> {
 }
 
 /// A date taken apart, before the order of its numbers is known.
+#[cfg_attr(test, derive(Debug, PartialEq))]
 pub(crate) struct Written {
     /// Each number with its count of digits.
     numbers: Vec<(u32, usize)>,
@@ -103,6 +104,35 @@ impl Written {
         if !(5..=60).contains(&cell.len()) {
             return None;
         }
+        Self::in_digits(cell.as_bytes()).or_else(|| Self::in_any_form(cell))
+    }
+
+    /// The forms that programs write, such as `2024-03-05T14:19:00` or `5/3/24 14:19`, read in one pass.
+    fn in_digits(mut rest: &[u8]) -> Option<Self> {
+        const MARKS_BEFORE: [&[u8]; 6] = [b"", b"-/.", b"-/.", b" T", b":", b":"];
+        let (mut parts, mut count) = ([(0, 0); MARKS_BEFORE.len()], 0);
+        while let Some((mark, after)) = rest.split_first() {
+            if count > 0 {
+                rest = MARKS_BEFORE.get(count)?.contains(mark).then_some(after)?;
+            }
+            let digits = Some(rest.iter().take_while(|byte| byte.is_ascii_digit()).count())
+                .filter(|digits| (1..=4).contains(digits))?;
+            parts[count] = (
+                rest[..digits].iter().fold(0, |number, digit| 10 * number + u32::from(digit - b'0')),
+                digits,
+            );
+            (rest, count) = (&rest[digits..], count + 1);
+        }
+        let [.., (hour, _), (minute, _), (second, _)] = parts;
+        (matches!(count, 3 | 5 | 6) && hour < 24 && minute < 60 && second < 60).then(|| Self {
+            numbers: parts[..3].to_vec(),
+            named_month: None,
+            says_year_first: false,
+            clock: (3600 * hour + 60 * minute + second).into(),
+        })
+    }
+
+    fn in_any_form(cell: &str) -> Option<Self> {
         let cell = cell.chars().map(narrow).collect::<String>().to_ascii_lowercase();
         let (day, clock) = match cell.find([':', '时', '点']) {
             Some(colon) => {
@@ -134,9 +164,14 @@ impl Written {
         })
     }
 
+    /// Whether it opens with its year, so that no order can change it.
+    pub(crate) fn is_year_first(&self) -> bool {
+        self.says_year_first || matches!(self.numbers[..], [(_, 4), ..])
+    }
+
     /// Seconds since 1970. A year of four digits in front, or a month's name, counts for more than `order`.
     pub(crate) fn seconds(&self, order: DateOrder) -> Option<f64> {
-        let year_first = self.says_year_first || self.numbers.first()?.1 == 4;
+        let year_first = self.is_year_first();
         let ((year, digits), month, day) = match (&self.numbers[..], self.named_month) {
             (&[year @ (_, 4)], Some(month)) => (year, month, 1),
             (&[year, (day, _)], Some(month)) if year_first => (year, month, day),
@@ -192,4 +227,43 @@ fn read_offset(offset: &str) -> Option<f64> {
     let minutes =
         if digits.len() <= 2 { number * 60.0 } else { (number / 100.0).floor() * 60.0 + number % 100.0 };
     Some(if offset.starts_with('-') { -60.0 } else { 60.0 } * minutes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dates_in_digits_read_as_any_other() {
+        let days = [
+            "2024-03-05",
+            "5/3/24",
+            "05.03.2024",
+            "2024/3-5",
+            "2024-03",
+            "20240305",
+            "1-2-3-4",
+            "2024-03-05-",
+        ];
+        let clocks = [
+            "",
+            " 14:19",
+            "T04:09:59",
+            " 4:9:5",
+            " 14",
+            " 24:00",
+            " 14:60",
+            " 14:19:00:00",
+            " 14:19:00Z",
+            " ",
+        ];
+        let mut read = 0;
+        for cell in days.iter().flat_map(|day| clocks.map(|clock| format!("{day}{clock}"))) {
+            if let Some(written) = Written::in_digits(cell.as_bytes()) {
+                assert_eq!(Some(written), Written::in_any_form(&cell), "{cell}");
+                read += 1;
+            }
+        }
+        assert_eq!(read, 4 * 4);
+    }
 }

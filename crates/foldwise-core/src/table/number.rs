@@ -18,6 +18,8 @@ pub const ROUNDER: f64 = EXACT_WHOLE / 2.0;
 /// Missing among numbers, but kept as written, since among numbered classes it may be one more.
 pub const NONE: &str = "None";
 
+const CURRENCIES: [&str; 8] = ["US$", "HK$", "R$", "USD", "EUR", "GBP", "CNY", "RMB"];
+
 const MISSING: &[&str] = &[
     "", "?", "？", "n/a", "nan", "null", "<na>", "\\n", "#n/a", "#na", "#div/0!", "#value!", "#ref!",
     "#name?", "#num!", "#null!", "#spill!", "#calc!", "缺失",
@@ -115,7 +117,7 @@ pub(crate) fn narrow(character: char) -> char {
 
 /// Whether `cell` is a number under either decimal mark.
 pub fn is_number(cell: &str) -> bool {
-    parse(cell, Mark::Point).or_else(|| parse(cell, Mark::Comma)).is_some()
+    parse(cell, Mark::Point).is_some() || (!is_word_or_date(cell) && parse(cell, Mark::Comma).is_some())
 }
 
 /// The number in `cell`, which may have a currency or per cent sign, grouped thousands or wide digits.
@@ -140,8 +142,7 @@ pub fn parse(cell: &str, mark: Mark) -> Option<f64> {
         // A whole file may be written so, and needs none of the steps below.
         return (mark == Mark::Comma).then(|| [whole, ".", fraction].concat().parse().ok()).flatten();
     }
-    let is_word = cell.bytes().any(|byte| byte.is_ascii_lowercase() && byte != b'e');
-    if is_word || cell.len() > 120 || !cell.chars().any(char::is_numeric) {
+    if cell.len() > 120 || is_word_or_date(cell) || !cell.chars().any(char::is_numeric) {
         return None;
     }
     let narrow: String = cell.chars().map(narrow).collect();
@@ -153,6 +154,15 @@ pub fn parse(cell: &str, mark: Mark) -> Option<f64> {
         digits.push_str("e-2");
     }
     digits.parse::<f64>().ok().map(|number| if negative { -number } else { number })
+}
+
+/// Whether a glance shows that `cell` is no number, however it is dressed.
+fn is_word_or_date(cell: &str) -> bool {
+    let bytes = cell.as_bytes();
+    let opens_with_capital = cell.is_ascii() && bytes.first().is_some_and(u8::is_ascii_uppercase);
+    bytes.iter().any(|byte| matches!(byte, b'a'..=b'd' | b'f'..=b'z' | b':' | b'/' | b'_'))
+        || bytes.windows(3).any(|three| matches!(three, [b'0'..=b'9', b'-', b'0'..=b'9']))
+        || (opens_with_capital && !CURRENCIES.iter().any(|code| cell.starts_with(code)))
 }
 
 fn is_digits(part: &str) -> bool {
@@ -176,9 +186,10 @@ fn take_sign(cell: &str) -> (bool, &str) {
 }
 
 fn without_currency(cell: &str) -> &str {
-    const CODES: [&str; 8] = ["US$", "HK$", "R$", "USD", "EUR", "GBP", "CNY", "RMB"];
-    let cell =
-        CODES.iter().find_map(|code| cell.strip_prefix(code).or(cell.strip_suffix(code))).unwrap_or(cell);
+    let cell = CURRENCIES
+        .iter()
+        .find_map(|code| cell.strip_prefix(code).or(cell.strip_suffix(code)))
+        .unwrap_or(cell);
     cell.trim_matches(|c| " $€£¥￥₹₩₽元".contains(c))
 }
 

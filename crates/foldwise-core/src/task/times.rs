@@ -77,7 +77,9 @@ pub(super) fn read_dates(column: &Column, date_order: Option<DateOrder>) -> Resu
         (0..levels.len()).map(read).collect::<Result<Vec<f64>, usize>>()
     };
     let (mut readings, mut furthest) = (Vec::new(), 0);
-    for order in DateOrder::ALL.into_iter().filter(|order| date_order.is_none_or(|given| given == *order)) {
+    let orders = DateOrder::ALL.into_iter().filter(|order| date_order.is_none_or(|given| given == *order));
+    let differ = !written.iter().flatten().all(Written::is_year_first);
+    for order in orders.take(if differ { DateOrder::ALL.len() } else { 1 }) {
         match read_all(order) {
             Ok(seconds) => readings.push((order, seconds)),
             Err(level) => furthest = furthest.max(level),

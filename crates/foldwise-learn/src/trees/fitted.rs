@@ -1,5 +1,7 @@
 //! Fitted trees: predicting with them, and reading one as rules.
 
+use std::cmp::Ordering;
+
 use foldwise_core::table::number::spell_briefly;
 use foldwise_core::{Feature, Predictions, Result, Row, Target, Text, text};
 use rayon::prelude::*;
@@ -42,7 +44,17 @@ pub fn add_votes(tree: &[Node], features: &[Feature], rows: &[Row], votes: &mut 
         match &tree[node as usize] {
             &Node::Fork { feature, rule, left } => {
                 let cells = &features[feature as usize].values[..];
-                let sides = divide(seated, |_, &(row, _)| rule.sends_left(cells[row as usize]));
+                let cell = |&(row, _): &(Row, u32)| cells[row as usize];
+                // With the rule's kind settled out here, the loop is one comparison for each row.
+                let sides = match rule {
+                    Rule::AtMost { threshold, missing_left: false } => {
+                        divide(seated, |_, own| cell(own) <= threshold)
+                    }
+                    Rule::AtMost { threshold, missing_left: true } => {
+                        divide(seated, |_, own| cell(own).partial_cmp(&threshold) != Some(Ordering::Greater))
+                    }
+                    Rule::Is(_) => divide(seated, |_, own| rule.sends_left(cell(own))),
+                };
                 waiting.extend((left..).zip(sides).filter(|(_, side)| !side.is_empty()));
             }
             Node::Leaf { vote, .. } => {
