@@ -1,4 +1,4 @@
-//! The exponential of a vector of non-positive numbers: a power of two times a polynomial.
+//! The exponential of a vector of numbers that are not far above zero: a power of two times a polynomial.
 
 use fearless_simd::{f32x16, f64x8, prelude::*};
 

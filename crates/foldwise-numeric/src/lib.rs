@@ -31,6 +31,7 @@ pub mod points;
 pub mod poisson;
 pub mod rbf;
 pub mod real;
+pub mod remainder;
 pub mod softmax;
 pub mod sparse;
 pub mod survey;

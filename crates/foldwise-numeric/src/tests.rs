@@ -12,6 +12,7 @@ use crate::points::{Motion, Points, padded};
 use crate::poisson;
 use crate::rbf::{self, Lengths, Sources};
 use crate::real::{Mat, Real};
+use crate::remainder::{narrowed, remainders};
 use crate::softmax::{rough_softmax, softmax};
 use crate::survey::{Binning, Panel, survey};
 
@@ -183,16 +184,16 @@ fn the_walk_and_the_scan_find_the_nearest_points_and_those_within_the_widening()
             });
             let stretches: Vec<f32> = noise(size, 10).iter().map(|stretch| stretch.abs()).collect();
             let (tree, counts) = (&BoxTree::new(&coordinates, len), |point: u32| point % 3 != 1);
-            let space = Space { tree, counted: &Counted::new(tree, counts), stretches: &stretches, squared };
-            for (wanted, scans) in [(1, false), (5, false), (40, false), (5, squared), (40, squared)] {
+            let thinned = &tree.only(counts);
+            let ways = [(1, false), (5, false), (40, false), (5, squared), (40, squared)];
+            for ((wanted, scans), tree) in ways.into_iter().flat_map(|way| [(way, tree), (way, thinned)]) {
+                let space =
+                    Space { tree, counted: &Counted::new(tree, counts), stretches: &stretches, squared };
                 let mut found = vec![Candidates::default(); 7];
                 found.iter_mut().for_each(|found| found.reset(wanted, (1.1, 0.001)));
                 match scans {
                     true => space.scan(&queries, &mut found),
-                    false => queries
-                        .chunks(size)
-                        .zip(&mut found)
-                        .for_each(|(query, found)| space.walk(query, found)),
+                    false => space.walk(&queries, &mut found),
                 }
                 for (query, found) in queries.chunks(size).zip(&mut found) {
                     let distance = |point: u32| -> f32 {
@@ -206,7 +207,7 @@ fn the_walk_and_the_scan_find_the_nearest_points_and_those_within_the_widening()
                     let radius = all.get(wanted - 1).map_or(f32::MAX, |&last| 1.1 * distance(last) + 0.001);
                     let within = |radius: f32| all.partition_point(|&point| distance(point) <= radius);
                     let (least, most) = (within(radius * 0.9999 - 1e-5), within(radius * 1.0001 + 1e-5));
-                    let found: Vec<u32> = found.points().collect();
+                    let found: Vec<u32> = found.points().iter().map(|&(_, point)| point).collect();
                     assert!(all[..least].iter().all(|point| found.contains(point)));
                     assert!(found.len() <= most && found.iter().all(|point| all[..most].contains(point)));
                 }
@@ -303,6 +304,32 @@ fn softmax_equals_the_formula() {
             let total: f64 = (0..3).map(|class| margins[place % 16 + 16 * class].exp()).sum();
             assert!((two[place] * (1.0 + (-margin).exp()) - 1.0).abs() < 1e-13);
             assert!((three[place] * total / margin.exp() - 1.0).abs() < 1e-13);
+        }
+    });
+}
+
+#[test]
+fn remainders_are_precise_beside_their_own_size() {
+    let margins: Vec<f64> = noise(48, 11).into_iter().map(|margin| f64::from(margin) * 6.0).collect();
+    on_every_path(|| {
+        for (rows, size) in [16, 48].into_iter().flat_map(|rows| [0.01, 0.3, 3.0].map(|size| (rows, size))) {
+            let changes: Vec<f32> = noise(48, 12).iter().map(|change| change * size).collect();
+            let mut after: Vec<f64> =
+                margins.iter().zip(&changes).map(|(margin, &by)| margin + f64::from(by)).collect();
+            let (mut before, mut found) = (margins.clone(), changes.clone());
+            softmax(&mut before, rows);
+            softmax(&mut after, rows);
+            remainders(&mut found, &narrowed(&before, rows), rows);
+            for place in 0..48 {
+                let mean: f64 =
+                    (place % rows..48).step_by(rows).map(|at| before[at] * f64::from(changes[at])).sum();
+                let expected = after[place] - before[place] * (1.0 + f64::from(changes[place]) - mean);
+                let scale = f64::from(size * size) * before[place] * (1.0 - before[place]) + expected.abs();
+                assert!(
+                    (f64::from(found[place]) - expected).abs() < 1e-6 * scale + 1e-14,
+                    "{rows}, {size}, {place}"
+                );
+            }
         }
     });
 }

@@ -48,8 +48,7 @@ pub struct Index {
 pub struct Layout {
     pub tree: BoxTree,
     pub every_point: Counted,
-    /// Whether measuring every point costs less than a walk through the tree.
-    pub favours_scan: bool,
+    favours_scan: bool,
     /// For each term, the unscaled value whose coordinate is zero.
     pub origin: Vec<f64>,
     /// For each term, the length of one unit of its unscaled value.
@@ -88,10 +87,22 @@ impl Index {
         &self.points[point as usize * width..][..width]
     }
 
+    #[inline]
+    pub fn target(&self, point: u32) -> f64 {
+        self.points[(point as usize + 1) * self.layout().width - 1]
+    }
+
+    #[inline]
     pub fn members(&self, point: u32) -> &[u32] {
         &self.members[self.starts[point as usize] as usize..self.starts[point as usize + 1] as usize]
     }
 
+    /// Whether many queries are best served by measuring every point.
+    pub fn favours_scan(&self) -> bool {
+        self.metric == Metric::Euclidean && self.layout().favours_scan
+    }
+
+    #[inline]
     pub fn layout(&self) -> &Layout {
         self.layout.get_or_init(|| {
             let (terms, width) = (&self.encoder.terms, self.points.len() / self.len());

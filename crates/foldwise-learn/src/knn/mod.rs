@@ -5,11 +5,12 @@
 //! train on.
 
 mod index;
+mod nearest;
 mod search;
 mod vote;
 
 use foldwise_core::learner::each_split_with;
-use foldwise_core::{Feature, Predictions, Result, Row, Spec, Task, data_error, text};
+use foldwise_core::{Feature, Predictions, Result, Row, Spec, Split, Task, data_error, text};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -18,11 +19,15 @@ use crate::description::Description;
 use crate::method::{Cost, Fitted, Job, Method, Size, Training, by_family};
 use crate::preprocess::{Encoder, Encoders, Preprocessing};
 use index::{Index, Metric};
-use search::{Copies, Scratch, Search};
+use nearest::{Copies, Need};
+use search::{PACKET, Queries, Scratch, Search};
 use vote::Vote;
 
 /// How many rows one thread predicts at a time.
 const BATCH: usize = 512;
+
+/// The most splits of leave-one-out that are searched together.
+const LEFT_OUT: usize = 96;
 
 #[derive(Clone)]
 pub struct Knn {
@@ -61,22 +66,18 @@ impl Method for Knn {
     }
 
     fn resample(&self, job: &Job) -> Result<Predictions> {
-        let (features, rows) = (job.whole.features, job.whole.rows.len());
         let encoders = Encoders::new(job, self.preprocessing);
         let index = Index::new(&job.whole, encoders.whole.clone(), self.metric);
+        if job.plan.is_leave_one_out() {
+            return self.leave_one_out(job, &encoders, &index);
+        }
         let predict_split = |scratch: &mut Scratch, split| {
-            let test = job.plan.test_rows(split);
+            let Split { train, test, .. } = job.plan.split(split);
             let Some(encoder) = encoders.of_split(split, &test) else { return job.refit(self, split) };
-            let (count, copies) = if job.plan.is_leave_one_out() {
-                (rows - 1, Copies::AllBut(test[0]))
-            } else {
-                let (train, mut counts) = (job.plan.split(split).train, vec![0; rows]);
-                train.iter().for_each(|&row| counts[row as usize] += 1);
-                (train.len(), Copies::Counted(counts))
-            };
-            let (search, vote) =
-                (Search::new(&index, &encoder, self.k, &copies), self.vote(&job.whole, count)?);
-            Ok(predict(&search, &[vote], features, &test, scratch).swap_remove(0))
+            let (vote, mut counts) = (self.vote(&job.whole, train.len())?, vec![0; job.whole.rows.len()]);
+            train.iter().for_each(|&row| counts[row as usize] += 1);
+            let search = Search::new(&index, &encoder, self.k, Copies::Counted(counts), test.len());
+            Ok(predict(&search, &[vote], job.whole.features, &test, scratch).swap_remove(0))
         };
         each_split_with(job.splits.clone(), job.whole.watch, Scratch::default, predict_split)
             .map(Predictions::join)
@@ -96,7 +97,8 @@ impl Method for Knn {
                     &index,
                     &index.encoder,
                     possible.iter().map(|vote| vote.k).max().unwrap_or(1),
-                    &Copies::Once,
+                    Copies::Once,
+                    test.len(),
                 );
                 let mut predicted =
                     predict(&search, &possible, training.features, test, &mut Scratch::default()).into_iter();
@@ -128,6 +130,36 @@ impl Method for Knn {
 }
 
 impl Knn {
+    fn leave_one_out(&self, job: &Job, encoders: &Encoders, index: &Index) -> Result<Predictions> {
+        let vote = self.vote(&job.whole, job.whole.rows.len() - 1)?;
+        let size = (PACKET / index.encoder.terms.len().max(1)).clamp(1, LEFT_OUT);
+        let whole = Search::new(index, &index.encoder, self.k, Copies::Once, size);
+        let batch = |scratch: &mut Scratch, batch: usize| {
+            let splits = job.splits.clone().skip(batch * size).take(size);
+            let fitted: Vec<_> =
+                splits.map(|split| (split as Row, encoders.of_split(split, &[split as Row]))).collect();
+            let predict_run = |run: &[(Row, Option<Encoder>)]| {
+                if let [(row, None)] = run {
+                    return job.refit(self, *row as usize);
+                }
+                let (rows, own): (Vec<Row>, Vec<Search>) = run
+                    .iter()
+                    .filter_map(|(row, own)| {
+                        Some((*row, Search::new(index, own.as_ref()?, self.k, Copies::AllBut(*row), 1)))
+                    })
+                    .unzip();
+                let queries = Queries { features: job.whole.features, rows: &rows, need: vote.need() };
+                let mut predicted = Predictions::default();
+                whole.run_each(&own, queries, scratch, |nearest| vote.cast(nearest, &mut predicted));
+                Ok(predicted)
+            };
+            let runs = fitted.chunk_by(|a, b| a.1.is_some() && b.1.is_some());
+            runs.map(predict_run).collect::<Result<Vec<_>>>().map(Predictions::join)
+        };
+        each_split_with(0..job.splits.len().div_ceil(size), job.whole.watch, Scratch::default, batch)
+            .map(Predictions::join)
+    }
+
     fn index(&self, training: &Training) -> Index {
         Index::new(training, Encoder::fit(training, self.preprocessing), self.metric)
     }
@@ -147,7 +179,7 @@ impl Knn {
 
 impl Fitted for Neighbours {
     fn predict(&self, features: &[Feature], rows: &[Row]) -> Result<Predictions> {
-        let search = Search::new(&self.index, &self.index.encoder, self.vote.k, &Copies::Once);
+        let search = Search::new(&self.index, &self.index.encoder, self.vote.k, Copies::Once, rows.len());
         let votes = std::slice::from_ref(&self.vote);
         Ok(predict(&search, votes, features, rows, &mut Scratch::default()).swap_remove(0))
     }
@@ -161,10 +193,11 @@ fn predict(
     rows: &[Row],
     scratch: &mut Scratch,
 ) -> Vec<Predictions> {
-    let needs_distances = votes.iter().any(|vote| vote.by_distance || vote.k != votes[0].k);
+    let need = |vote: &Vote| if vote.k == votes[0].k { vote.need() } else { Need::Distances };
+    let need = votes.iter().map(need).max().unwrap_or(Need::Targets);
     let batch = |scratch: &mut Scratch, rows: &[Row]| {
         let mut predicted = vec![Predictions::default(); votes.len()];
-        search.run(features, rows, needs_distances, scratch, |nearest| {
+        search.run(Queries { features, rows, need }, scratch, |nearest| {
             votes.iter().zip(&mut predicted).for_each(|(vote, predicted)| vote.cast(nearest, predicted));
         });
         predicted

@@ -5,38 +5,29 @@
 //! double precision, so the tree's coordinates cannot affect the result.
 
 use foldwise_core::{Feature, Row};
-use foldwise_numeric::neighbours::{Candidates, Counted, Space};
+use foldwise_numeric::neighbours::{BoxTree, Candidates, Counted, Space};
 
 use super::index::{Index, Metric};
-use super::vote::NEAR_TIE;
-use crate::preprocess::{Encoder, rounded};
+use super::nearest::{Copies, Nearest, Need, Neighbour, Trained};
+use crate::preprocess::Encoder;
 
 /// Coordinates beyond this could overflow single precision once squared and summed.
 const FURTHEST: f64 = 1e15;
 
 /// Rows with about this many coordinates between them share a scan.
-const PACKET: usize = 1 << 16;
+pub const PACKET: usize = 1 << 16;
 
 /// With fewer rows, a scan does not repay its preparation.
 const FEW_ROWS: usize = 4;
 
-/// How many times the training rows hold each row of an index.
-pub enum Copies {
-    Once,
-    AllBut(Row),
-    Counted(Vec<u32>),
-}
+/// This many queries are prepared together for their walks.
+const WALKS: usize = 16;
 
-impl Copies {
-    #[inline]
-    fn of(&self, position: u32) -> usize {
-        match self {
-            Self::Once => 1,
-            Self::AllBut(row) => usize::from(position != *row),
-            Self::Counted(counts) => counts[position as usize] as usize,
-        }
-    }
-}
+/// Making a tree without some points costs about as much as scanning every point for this many queries.
+const THINNING: usize = 30;
+
+/// A split shares the whole table's scans if none of its scales has shrunk against another by more than this.
+const NEAR_STRETCH: f64 = 0.95;
 
 /// Memory that searches reuse.
 #[derive(Default)]
@@ -44,105 +35,128 @@ pub struct Scratch {
     unscaled: Vec<f64>,
     coordinates: Vec<f32>,
     candidates: Vec<Candidates>,
-    measured: Vec<(f64, u32)>,
-    nearest: Vec<Neighbour>,
+    nearest: Nearest,
 }
 
+/// The rows whose neighbours are wanted.
 #[derive(Clone, Copy)]
-pub struct Neighbour {
-    pub distance: f64,
-    pub target: f64,
-    position: u32,
+pub struct Queries<'a> {
+    pub features: &'a [Feature],
+    pub rows: &'a [Row],
+    pub need: Need,
 }
 
 pub struct Search<'a> {
-    index: &'a Index,
-    encoder: &'a Encoder,
-    k: usize,
-    copies: &'a Copies,
+    split: Trained<'a>,
     /// The points that the split trains on, if it lacks more than one.
-    trained: Option<Counted>,
-    /// The factor from each of the tree's axes to the split's, up to one that all share.
+    counted: Option<Counted>,
+    /// A tree of those points alone, where that repays making it.
+    thinned: Option<BoxTree>,
+    /// The factor from each of the tree's axes to the split's, up to one that all share. The largest is 1.
     stretches: Vec<f32>,
+    least_stretch: f64,
     fill_error: f64,
 }
 
 impl<'a> Search<'a> {
-    /// Prepares to find `k` neighbours under `encoder`, which has the terms of `index`.
-    pub fn new(index: &'a Index, encoder: &'a Encoder, k: usize, copies: &'a Copies) -> Self {
-        let layout = index.layout();
+    /// Prepares to find `k` neighbours for about this many `queries` under `encoder`, which has the terms of `index`.
+    pub fn new(index: &'a Index, encoder: &'a Encoder, k: usize, copies: Copies, queries: usize) -> Self {
+        let (layout, split) = (index.layout(), Trained { index, encoder, k, copies });
         let factors = || encoder.terms.iter().zip(&layout.units).map(|(term, unit)| term.factor / unit);
         let largest = factors().fold(f64::MIN_POSITIVE, f64::max);
         let moved_fills = (0..encoder.terms.len()).filter(|&term| layout.has_gaps[term]).map(|term| {
             let (own, indexed) = (&encoder.terms[term], &index.encoder.terms[term]);
             index.metric.power((own.fill - indexed.fill) * own.factor / largest)
         });
-        let stretches = factors().map(|factor| (factor / largest) as f32).collect();
-        let is_trained = |point| index.members(point).iter().any(|&position| copies.of(position) > 0);
-        let trained = matches!(copies, Copies::Counted(_)).then(|| Counted::new(&layout.tree, is_trained));
+        let stretches: Vec<f32> = factors().map(|factor| (factor / largest) as f32).collect();
+        let (mut counted, mut thinned) = (None, None);
+        if let Copies::Counted(counts) = &split.copies {
+            let is_trained =
+                |point| index.members(point).iter().any(|&position| counts[position as usize] > 0);
+            let spared = || queries * counts.iter().filter(|&&count| count == 0).count();
+            thinned = (index.favours_scan() && spared() > THINNING * counts.len())
+                .then(|| layout.tree.only(is_trained));
+            counted = Some(match &thinned {
+                Some(tree) => Counted::new(tree, |_| true),
+                None => Counted::new(&layout.tree, is_trained),
+            });
+        }
         Self {
-            index,
-            encoder,
-            k,
-            copies,
-            trained,
+            counted,
+            thinned,
+            least_stretch: stretches.iter().fold(1.0, |least, &stretch| stretch.min(least)).into(),
             stretches,
             fill_error: index.metric.root(moved_fills.sum()),
+            split,
         }
     }
 
-    /// Shows `each` the neighbours of each of `rows` in turn: at least `k`, in order of distance and
-    /// then of position, and with some that tie with the last if any do.
+    /// Shows `each` the neighbours of each of the `queries` in turn, as [`Nearest::among`] lists them.
+    pub fn run(&self, queries: Queries, scratch: &mut Scratch, each: impl FnMut(&[Neighbour])) {
+        self.run_for(&[], queries, scratch, each);
+    }
+
+    /// The same where each query has a search of its `own`, which leaves out one row of this one's.
     ///
-    /// Unless it `needs_distances`, the first `k` are in order of position alone, and if no other row is near
-    /// they all get the distance 0.
-    pub fn run(
+    /// Those whose scales are near this one's share its scans.
+    pub fn run_each(
         &self,
-        features: &[Feature],
-        rows: &[Row],
-        needs_distances: bool,
+        own: &[Self],
+        queries: Queries,
         scratch: &mut Scratch,
         mut each: impl FnMut(&[Neighbour]),
     ) {
-        let (Scratch { unscaled, coordinates, candidates, measured, nearest }, layout) =
-            (scratch, self.index.layout());
+        let is_near = |search: &Self| search.least_stretch > NEAR_STRETCH && self.scans(own.len());
+        let mut later = queries.rows;
+        for searches in own.chunk_by(|a, b| is_near(a) && is_near(b)) {
+            let rows;
+            (rows, later) = later.split_at(searches.len());
+            match searches {
+                [alone] => alone.run(Queries { rows, ..queries }, scratch, &mut each),
+                _ => self.run_for(searches, Queries { rows, ..queries }, scratch, &mut each),
+            }
+        }
+    }
+
+    fn scans(&self, queries: usize) -> bool {
+        self.split.index.favours_scan() && queries > FEW_ROWS
+    }
+
+    /// Finds candidates in this search's space. They are ranked by each query's `own` search, if it has one.
+    fn run_for(
+        &self,
+        own: &[Self],
+        queries: Queries,
+        scratch: &mut Scratch,
+        mut each: impl FnMut(&[Neighbour]),
+    ) {
+        let (Scratch { unscaled, coordinates, candidates, nearest }, layout) =
+            (scratch, self.split.index.layout());
         let space = Space {
-            tree: &layout.tree,
-            counted: self.trained.as_ref().unwrap_or(&layout.every_point),
+            tree: self.thinned.as_ref().unwrap_or(&layout.tree),
+            counted: self.counted.as_ref().unwrap_or(&layout.every_point),
             stretches: &self.stretches,
-            squared: self.index.metric == Metric::Euclidean,
+            squared: self.split.index.metric == Metric::Euclidean,
         };
-        let (scans, terms) =
-            (space.squared && layout.favours_scan && rows.len() > FEW_ROWS, self.stretches.len());
-        // This many of the points that count are sure to hold `k` training rows.
-        let enough = self.k + usize::from(matches!(self.copies, Copies::AllBut(_)));
-        for rows in rows.chunks(if scans { (PACKET / (terms + self.k)).max(64) } else { 1 }) {
+        let (scans, terms) = (self.scans(queries.rows.len()), self.stretches.len());
+        let packet = if scans { (PACKET / (terms + self.split.k)).max(64) } else { WALKS };
+        candidates.resize_with(packet.min(queries.rows.len()).max(candidates.len()), Candidates::default);
+        for (first, rows) in (0..).step_by(packet).zip(queries.rows.chunks(packet)) {
+            let (own, candidates) = (own.get(first..).unwrap_or_default(), &mut candidates[..rows.len()]);
             unscaled.clear();
             coordinates.clear();
-            candidates.resize_with(rows.len(), Candidates::default);
-            for (&row, found) in rows.iter().zip(&mut *candidates) {
-                found.reset(enough, self.widening(self.locate(features, row, unscaled, coordinates), scans));
+            for (query, (&row, found)) in rows.iter().zip(&mut *candidates).enumerate() {
+                let split = &own.get(query).unwrap_or(self).split;
+                let size = self.locate(split.encoder, queries.features, row, unscaled, coordinates);
+                found.reset(split.enough_points(), self.widening_for(own.get(query), size, scans));
             }
-            if scans {
-                space.scan(coordinates, candidates)
-            } else {
-                space.walk(coordinates, &mut candidates[0])
+            match scans {
+                true => space.scan(coordinates, candidates),
+                false => space.walk(coordinates, candidates),
             }
             for (query, found) in candidates.iter_mut().enumerate() {
-                measured.clear();
-                measured.extend(found.points().map(|point| (0.0, point)));
-                let measures = needs_distances || self.holds_more_than_k(measured);
-                if measures {
-                    measured.iter_mut().for_each(|(distance, point)| {
-                        *distance = self.distance(&unscaled[query * terms..], *point)
-                    });
-                    measured.sort_unstable_by_key(|(distance, _)| distance.to_bits());
-                }
-                self.rank(measured, nearest);
-                if measures && !needs_distances {
-                    nearest[..self.k].sort_unstable_by_key(|neighbour| neighbour.position);
-                }
-                each(nearest);
+                let split = &own.get(query).unwrap_or(self).split;
+                each(nearest.among(found.points(), split, &unscaled[query * terms..], queries.need));
             }
         }
     }
@@ -150,15 +164,16 @@ impl<'a> Search<'a> {
     /// Appends the `unscaled` terms of `row` and its `coordinates`, and returns its distance from the tree's origin.
     fn locate(
         &self,
+        encoder: &Encoder,
         features: &[Feature],
         row: Row,
         unscaled: &mut Vec<f64>,
         coordinates: &mut Vec<f32>,
     ) -> f64 {
-        let (metric, layout) = (self.index.metric, self.index.layout());
+        let (metric, layout) = (self.split.index.metric, self.split.index.layout());
         let first = unscaled.len();
         unscaled.extend(
-            self.encoder.terms.iter().map(|term| term.unscaled(features[term.feature].values[row as usize])),
+            encoder.terms.iter().map(|term| term.unscaled(features[term.feature].values[row as usize])),
         );
         let axes = layout.origin.iter().zip(&layout.units).zip(&self.stretches);
         let mut size = 0.0;
@@ -171,11 +186,19 @@ impl<'a> Search<'a> {
     }
 
     /// The widening for a query that is `size` from the tree's origin.
-    fn widening(&self, size: f64, scans: bool) -> (f32, f32) {
-        let error =
-            if size < FURTHEST { 2.0 * (self.fill_error + 3e-7 * size + 1e-15) } else { f64::INFINITY };
+    ///
+    /// Under a search of its `own`, its distances are between those here and that search's least stretch times those.
+    fn widening_for(&self, own: Option<&Self>, size: f64, scans: bool) -> (f32, f32) {
+        let Some(own) = own else { return self.widening(self.fill_error, size, scans) };
+        let excess = (1.0 + 1e-6) / own.least_stretch;
+        let (factor, offset) = self.widening(own.fill_error * excess, size, scans);
+        (factor * (excess * excess) as f32, offset * (excess * excess) as f32)
+    }
+
+    fn widening(&self, fill_error: f64, size: f64, scans: bool) -> (f32, f32) {
+        let error = if size < FURTHEST { 2.0 * (fill_error + 3e-7 * size + 1e-15) } else { f64::INFINITY };
         let rounding = 4e-7 * (self.stretches.len() + 8) as f64;
-        if self.index.metric == Metric::Manhattan {
+        if self.split.index.metric == Metric::Manhattan {
             return ((1.0 + rounding) as f32, error as f32);
         }
         // (d + e)² ≤ d² (1 + t) + e² (1 + 1/t) for any t, which spares a square root for each candidate.
@@ -186,42 +209,5 @@ impl<'a> Search<'a> {
             ((1.0 + share) * (1.0 + 4.0 * rounding)) as f32,
             (noise + error * error * (1.0 + 1.0 / share)) as f32,
         )
-    }
-
-    /// The split's own distance to `point`, from the row with these `unscaled` terms.
-    #[inline]
-    fn distance(&self, unscaled: &[f64], point: u32) -> f64 {
-        let (metric, cells) = (self.index.metric, self.index.cells(point));
-        let terms = self.encoder.terms.iter().zip(unscaled);
-        let gaps = terms.map(|(term, own)| (term.unscaled(cells[term.feature]) - own) * term.factor);
-        rounded(metric.root(gaps.map(|gap| metric.power(gap)).sum()))
-    }
-
-    fn holds_more_than_k(&self, found: &[(f64, u32)]) -> bool {
-        let mut rows = 0;
-        found.iter().flat_map(|&(_, point)| self.index.members(point)).any(|&position| {
-            rows += self.copies.of(position);
-            rows > self.k
-        })
-    }
-
-    /// Writes the `nearest` training rows among the points that were `measured`, which ascend.
-    fn rank(&self, measured: &[(f64, u32)], nearest: &mut Vec<Neighbour>) {
-        nearest.clear();
-        for &(distance, point) in measured {
-            if nearest.get(self.k - 1).is_some_and(|last| distance > last.distance * (1.0 + 2.0 * NEAR_TIE)) {
-                break;
-            }
-            let (cells, most) = (self.index.cells(point), nearest.len() + self.k + 1);
-            let target = cells[cells.len() - 1];
-            for &position in self.index.members(point) {
-                let copies = self.copies.of(position).min(most - nearest.len());
-                nearest.extend(std::iter::repeat_n(Neighbour { distance, target, position }, copies));
-                if nearest.len() == most {
-                    break;
-                }
-            }
-        }
-        nearest.sort_unstable_by_key(|neighbour| (neighbour.distance.to_bits(), neighbour.position));
     }
 }

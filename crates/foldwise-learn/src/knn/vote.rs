@@ -4,11 +4,8 @@ use foldwise_core::predictions::first_highest;
 use foldwise_core::{Predictions, ScoreKind};
 use serde::{Deserialize, Serialize};
 
-use super::search::Neighbour;
+use super::nearest::{NEAR_TIE, Need, Neighbour};
 use crate::preprocess::rounded;
-
-/// Distances within this share of each other may be ordered differently by another program.
-pub const NEAR_TIE: f64 = 1e-8;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Vote {
@@ -19,6 +16,14 @@ pub struct Vote {
 }
 
 impl Vote {
+    pub fn need(&self) -> Need {
+        match (self.by_distance, &self.class_weights) {
+            (true, _) => Need::Distances,
+            (false, None) => Need::FixedOrder,
+            (false, Some(_)) => Need::Targets,
+        }
+    }
+
     /// Appends the prediction of `nearest`, which holds the `k` nearest neighbours first, and in order if they vote by distance.
     pub fn cast(&self, nearest: &[Neighbour], predictions: &mut Predictions) {
         let touching = nearest[0].distance == 0.0;

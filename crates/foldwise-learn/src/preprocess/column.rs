@@ -1,5 +1,8 @@
 //! What preprocessing needs to know of one column on some rows, and of those rows less a few.
 
+use std::cmp::Reverse;
+
+use foldwise_core::table::number::ROUNDER;
 use foldwise_core::{Feature, Row};
 
 use super::encoder::{MISSING, MOST_LEVELS, Term};
@@ -24,6 +27,13 @@ impl ColumnTotals {
         let ordered = preprocessing.scale == Scale::MinMax || preprocessing.impute == Impute::Median;
         let sorted = if ordered { sorted_cells(feature, rows) } else { Vec::new() };
         Self::Numbers { summary: Summary::of(&feature.values, rows), sorted }
+    }
+
+    pub fn most_terms(&self) -> usize {
+        match self {
+            Self::Numbers { .. } => 1,
+            Self::Levels(counts) => counts.len().min(MOST_LEVELS),
+        }
     }
 
     /// Appends the column's terms for the `count` rows that remain without `removed`.
@@ -63,9 +73,15 @@ pub struct Input<'a> {
 pub fn count_levels(feature: &Feature, rows: &[Row]) -> Vec<u32> {
     let levels = feature.levels.as_ref().map_or(0, |levels| levels.len());
     let (mut counts, cells) = (vec![0; levels + 1], &feature.values[..]);
-    // `min` gives the other number for a missing cell.
-    rows.iter().for_each(|&row| counts[cells[row as usize].min(levels as f64) as u32 as usize] += 1);
+    rows.iter().for_each(|&row| counts[level_of(cells[row as usize], levels)] += 1);
     counts
+}
+
+/// The level in `cell`, or the number of `levels` if it is missing or beyond them.
+#[inline]
+fn level_of(cell: f64, levels: usize) -> usize {
+    let last = f64::from(levels as u32);
+    ((if cell < last { cell } else { last }) + ROUNDER).to_bits() as u32 as usize
 }
 
 fn sorted_cells(feature: &Feature, rows: &[Row]) -> Vec<f64> {
@@ -84,24 +100,24 @@ fn nth_remaining(sorted: &[f64], gone: &[f64], mut place: usize) -> f64 {
 }
 
 fn level_terms(input: Input, counts: &[u32]) -> impl Iterator<Item = Term> {
-    let mut kept: Vec<usize> = (0..counts.len()).filter(|&level| counts[level] > 0).collect();
-    if kept.len() > MOST_LEVELS {
-        kept.sort_by_key(|&level| std::cmp::Reverse(counts[level]));
-        kept.truncate(MOST_LEVELS);
-        kept.sort_unstable();
-    }
-    kept.into_iter().map(move |level| {
-        let share = f64::from(counts[level]) / input.count;
-        Term {
-            feature: input.position,
-            level: Some(if level + 1 == counts.len() { MISSING } else { level as u32 }),
-            fill: 0.0,
-            centre: 0.0,
-            factor: 1.0,
-            mean: share,
-            variance: share * (1.0 - share),
-        }
-    })
+    let present = || (0..counts.len()).filter(move |&level| counts[level] > 0);
+    let standing = move |level: usize| (Reverse(counts[level]), level);
+    let first_dropped = (counts.len() > MOST_LEVELS && present().count() > MOST_LEVELS)
+        .then(|| *present().map(standing).collect::<Vec<_>>().select_nth_unstable(MOST_LEVELS).1);
+    present().filter(move |&level| first_dropped.is_none_or(|dropped| standing(level) < dropped)).map(
+        move |level| {
+            let share = f64::from(counts[level]) / input.count;
+            Term {
+                feature: input.position,
+                level: Some(if level + 1 == counts.len() { MISSING } else { level as u32 }),
+                fill: 0.0,
+                centre: 0.0,
+                factor: 1.0,
+                mean: share,
+                variance: share * (1.0 - share),
+            }
+        },
+    )
 }
 
 fn number_term(input: Input, present: Summary, nth: impl Fn(usize) -> f64) -> Term {

@@ -135,7 +135,7 @@ impl<'a> Totals<'a> {
 
     fn encoder(&self, removed: &[Row], remaining: impl Fn() -> Vec<Row>) -> Encoder {
         let (count, preprocessing) = ((self.count - removed.len()) as f64, self.preprocessing);
-        let mut terms = Vec::with_capacity(self.features.len());
+        let mut terms = Vec::with_capacity(self.columns.iter().map(ColumnTotals::most_terms).sum());
         for (position, (feature, column)) in self.features.iter().zip(&self.columns).enumerate() {
             let input = Input { feature, position, count, preprocessing };
             if !column.push_terms(input, removed, &mut terms) {

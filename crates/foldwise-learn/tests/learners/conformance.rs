@@ -151,6 +151,35 @@ fn linear_models_equal_their_refit_on_a_large_table_and_on_collinear_columns() {
     }
 }
 
+/// Long tails give some left-out rows a large remainder, and some a scale of their own.
+fn long_tailed(rows: usize, class_count: usize, more_features: usize) -> Task {
+    let (mut task, mut draws) = (smooth(rows, class_count, 18), Draws(18));
+    let feature =
+        |place| Feature::numeric(format!("tail{place}"), (0..rows).map(|_| draws.normal().powi(3)).collect());
+    task.features.extend((0..more_features).map(feature));
+    task
+}
+
+#[test]
+fn logistic_regression_leaves_one_out_as_its_refit_does_on_long_tails() {
+    for class_count in [2, 3] {
+        let specs = ["logistic", "logistic:c=300"];
+        assert_shared_equals_refit(&long_tailed(400, class_count, 3), &specs, &["loo"], &Settings::default());
+    }
+}
+
+/// Left-out rows share a scan under the whole table's scales, and a large hold-out scans its training rows alone.
+#[test]
+fn scanning_for_neighbours_equals_the_refit() {
+    for (class_count, impute) in [(0, Impute::Mean), (3, Impute::Median)] {
+        let mut task = long_tailed(260, class_count, 20);
+        task.features.extend(awkward(260, class_count, 19).features);
+        let (specs, settings) =
+            (["knn", "knn:k=20,weights=distance"], Settings { impute, ..Settings::default() });
+        assert_shared_equals_refit(&task, &specs, &["loo", "holdout:test=0.5"], &settings);
+    }
+}
+
 /// Many rows of many features are measured together. One row walks the tree, or measures a small table alone.
 #[test]
 fn scanning_for_neighbours_equals_walking_the_tree() {

@@ -43,6 +43,17 @@ impl BoxTree {
         for (place, &point) in order.iter().enumerate() {
             points.set(place, coordinates[point as usize * dimensions..][..dimensions].iter().copied());
         }
+        Self::over(order, points)
+    }
+
+    /// A tree of the points whose number `stays`. They keep their order, so it suits scans better than walks.
+    pub fn only(&self, stays: impl Fn(u32) -> bool) -> Self {
+        let (places, order): (Vec<u32>, Vec<u32>) =
+            (0..).zip(self.order.iter().copied()).filter(|&(_, point)| stays(point)).unzip();
+        Self::over(order, self.points.subset(&places))
+    }
+
+    fn over(order: Vec<u32>, points: Points) -> Self {
         let mut levels: Vec<(Points, Points)> = Vec::new();
         loop {
             let (lows, highs) = levels.last().map_or((&points, &points), |(lows, highs)| (lows, highs));

@@ -33,12 +33,23 @@ impl Candidates {
         (self.widening, self.radius, self.leaves) = (widening, f32::MAX, 0);
     }
 
-    /// The number of each candidate.
-    pub fn points(&mut self) -> impl Iterator<Item = u32> {
+    /// Each candidate's distance and number.
+    pub fn points(&mut self) -> &[(f32, u32)] {
         if self.smallest.is_empty() && self.met.len() >= self.count {
             self.select();
         }
-        self.met.iter().filter(|(distance, _)| *distance <= self.radius).map(|&(_, point)| point)
+        self.drop_the_far();
+        &self.met
+    }
+
+    /// Unlike `retain`, this takes no branch on a distance.
+    fn drop_the_far(&mut self) {
+        let (met, mut kept) = (&mut self.met[..], 0);
+        for place in 0..met.len() {
+            met[kept] = met[place];
+            kept += usize::from(met[place].0 <= self.radius);
+        }
+        self.met.truncate(kept);
     }
 
     /// Takes in the `distances` to the points of `leaf`, whose numbers are in `order`.
@@ -74,7 +85,7 @@ impl Candidates {
         let (_, &mut (last, _), _) =
             self.met.select_nth_unstable_by(self.count - 1, |a, b| a.0.total_cmp(&b.0));
         self.narrow(last.max(0.0));
-        self.met.retain(|&(distance, _)| distance <= self.radius);
+        self.drop_the_far();
         self.due = self.met.len() * 3 / 2;
     }
 

@@ -22,12 +22,12 @@ pub struct Space<'a> {
 }
 
 impl Space<'_> {
-    /// Adds to `found` the points near `query`, by a walk through the tree.
-    pub fn walk(&self, query: &[f32], found: &mut Candidates) {
-        walk::walk(self, query, found);
+    /// Adds to `found` the points near each of `queries`, which are laid end to end, by walks through the tree.
+    pub fn walk(&self, queries: &[f32], found: &mut [Candidates]) {
+        walk::walk(self, queries, found);
     }
 
-    /// The same for several `queries`, laid end to end, by measuring every point. Gaps must be squared.
+    /// The same by measuring every point. Gaps must be squared.
     ///
     /// The error of a distance is then relative to the lengths of the two points.
     pub fn scan(&self, queries: &[f32], found: &mut [Candidates]) {
@@ -42,7 +42,10 @@ impl Space<'_> {
         let leaves_for = |probe: usize| {
             let point = points.get((2 * probe + 1) * points.len() / (2 * PROBES));
             found.reset(NEIGHBOURS, (1.0, 0.0));
-            self.walk(&point.zip(self.stretches).map(|(x, by)| x * by).collect::<Vec<_>>(), &mut found);
+            self.walk(
+                &point.zip(self.stretches).map(|(x, by)| x * by).collect::<Vec<_>>(),
+                std::slice::from_mut(&mut found),
+            );
             found.leaves
         };
         (0..PROBES).map(leaves_for).sum::<usize>() as f64 / (PROBES * self.counted.0.len()) as f64

@@ -10,6 +10,9 @@ use crate::points::{LANES, Lanes};
 /// The first leaves are taken nearest first. By then the radius hardly shrinks, and choosing costs more than it saves.
 const CHOSEN_LEAVES: usize = 3;
 
+/// Enough levels of boxes for any number of rows.
+const LEVELS: usize = 7;
+
 /// The children of one node that are yet to be entered.
 #[derive(Clone, Copy)]
 struct Frame<S: Simd> {
@@ -38,10 +41,14 @@ impl<S: Simd> Frame<S> {
 }
 
 vectorised! {
-    pub(super) fn walk<S>(simd, space: &Space<'_>, query: &[f32], found: &mut Candidates) {
-        match space.squared {
-            true => Ruler::<true> { space, query }.walk(simd, found),
-            false => Ruler::<false> { space, query }.walk(simd, found),
+    pub(super) fn walk<S>(simd, space: &Space<'_>, queries: &[f32], found: &mut [Candidates]) {
+        let mut frames = [Frame { first_child: 0, waiting: 0, distances: f32x16::splat(simd, 0.0) }; LEVELS];
+        for (place, found) in found.iter_mut().enumerate() {
+            let query = &queries[place * space.stretches.len()..];
+            match space.squared {
+                true => Ruler::<true> { space, query }.walk(simd, &mut frames, found),
+                false => Ruler::<false> { space, query }.walk(simd, &mut frames, found),
+            }
         }
     }
 }
@@ -54,10 +61,9 @@ struct Ruler<'a, const SQUARED: bool> {
 
 impl<const SQUARED: bool> Ruler<'_, SQUARED> {
     #[inline(always)]
-    fn walk<S: Simd>(&self, simd: S, found: &mut Candidates) {
+    fn walk<S: Simd>(&self, simd: S, frames: &mut [Frame<S>; LEVELS], found: &mut Candidates) {
         let (levels, zero) = (&self.space.tree.levels, f32x16::splat(simd, 0.0));
         let Some(top) = levels.len().checked_sub(1) else { return self.enter_leaf(simd, 0, found) };
-        let mut frames = [Frame { first_child: 0, waiting: 0, distances: zero }; 7];
         let (mut level, mut block) = (top, 0);
         loop {
             let (lows, highs) = &levels[level];

@@ -122,7 +122,8 @@ impl Descent {
             let overshot = after > -OVERSHOOT * before || after.is_nan();
             if overshot && turns_precise {
                 // The step may have followed noise, and then no shorter one would do either.
-                *self = Self { rough_steps: MOST_ROUGH_STEPS, ..Self::new(base.clone(), self.share) };
+                self.point.clone_from(base);
+                self.restart();
                 return false;
             }
             if overshot {
@@ -139,6 +140,12 @@ impl Descent {
         }
         (self.base, self.is_rough) = (Some((self.point.clone(), gradient)), is_rough);
         true
+    }
+
+    /// Starts afresh from the point, on precise gradients alone.
+    pub fn restart(&mut self) {
+        *self =
+            Self { rough_steps: MOST_ROUGH_STEPS, ..Self::new(std::mem::take(&mut self.point), self.share) };
     }
 
     /// Must follow a change of preconditioner.

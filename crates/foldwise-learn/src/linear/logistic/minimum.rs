@@ -1,10 +1,11 @@
 //! The minimum of the loss on all rows, and from there that of each split.
 
-use foldwise_core::{Result, Watch};
+use foldwise_core::{Plan, Result, Watch};
 use foldwise_numeric::matrix::Matrix;
 
 use super::descent::{Descent, Preconditioner};
-use super::hessian::hessian;
+use super::expansion::Expansion;
+use super::hessian::{factored, hessian};
 use super::loss::{Loss, Problem};
 use super::pass::Points;
 use crate::linear::no_convergence;
@@ -20,13 +21,16 @@ const MOST_STEPS: usize = 5000;
 /// A split that has not converged after this many steps with the whole table's Hessian is refitted.
 const MOST_SHARED_STEPS: usize = 80;
 
+/// The most steps on an [`Expansion`].
+const MOST_NEAR_STEPS: usize = 8;
+
 /// The minimum on all the rows to within `tolerance`, from a start at zero.
 pub fn minimise(loss: &Loss, whole: &Problem, tolerance: f64, watch: &Watch) -> Result<Vec<f64>> {
     let size = loss.outputs * whole.width();
     let mut descent = Descent::new(vec![0.0; size], 1.0);
     let (mut preconditioner, mut age) = (Preconditioner::Diagonal(loss.diagonal(whole)), 0);
     // A Hessian costs about as much as this many gradients.
-    let lifetime = (size / 16).min(20);
+    let lifetime = (size / 16).clamp(1, 20);
     for _ in 0..MOST_STEPS {
         watch.check()?;
         let (points, is_rough) =
@@ -59,44 +63,88 @@ pub struct Start<'a> {
     preconditioner: Preconditioner,
     /// The [`Loss::sums`] at the point.
     sums: Matrix,
+    expansion: Option<Expansion<'a>>,
+}
+
+/// A split, and how far its search has come.
+type Search<'a> = (&'a Problem, Descent);
+
+fn is_open((_, descent): &Search) -> bool {
+    descent.remaining >= TOLERANCE || descent.remaining.is_nan()
 }
 
 impl<'a> Start<'a> {
-    /// The more `splits` there are, the nearer they lie to the whole table, and the better the start must be.
-    pub fn new(loss: &'a Loss, whole: Problem, splits: usize, watch: &Watch) -> Result<Self> {
-        let point = minimise(loss, &whole, (splits as f64).powi(-3).max(TOLERANCE), watch)?;
-        let preconditioner =
-            exact(loss, &whole, &point).unwrap_or_else(|| Preconditioner::Diagonal(loss.diagonal(&whole)));
+    /// The more splits `plan` has, the nearer they lie to the whole table, and the better the start must be.
+    pub fn new(loss: &'a Loss, whole: Problem, plan: &Plan, watch: &Watch) -> Result<Self> {
+        let point = minimise(loss, &whole, (plan.len() as f64).powi(-3).max(TOLERANCE), watch)?;
+        let expands = plan.is_leave_one_out() && point.len() <= MOST_FOR_HESSIAN;
+        let expansion = expands.then(|| Expansion::new(loss, &whole, &point)).flatten();
+        let shared = expansion.as_ref().and_then(|expansion| factored(loss, expansion.curvature.clone()));
+        let preconditioner = shared
+            .map(Preconditioner::Hessian)
+            .or_else(|| exact(loss, &whole, &point))
+            .unwrap_or_else(|| Preconditioner::Diagonal(loss.diagonal(&whole)));
         let sums = loss.sums(&[(&whole, &point)], false);
-        Ok(Self { loss, whole, point, preconditioner, sums })
+        Ok(Self { loss, whole, point, preconditioner, sums, expansion })
     }
 
     /// The minimum of each of `problems`; none for one that is slow to converge.
     pub fn minimise(&self, problems: &[&Problem], watch: &Watch) -> Result<Vec<Option<Vec<f64>>>> {
         let share = |own: &Problem| 1.0 - own.held_out.len() as f64 / self.loss.rows() as f64;
-        let mut descents: Vec<_> =
+        let mut searches: Vec<Search> =
             problems.iter().map(|&own| (own, Descent::new(self.point.clone(), share(own)))).collect();
-        let is_done = |descent: &Descent| descent.remaining < TOLERANCE;
+        if let Some(sums) = self.first_sums(&points_of(searches.iter())) {
+            self.step(searches.iter_mut().collect(), false, |_| sums);
+            self.expansion.iter().try_for_each(|near| self.search_near(near, &mut searches, watch))?;
+        }
         let has_hessian = matches!(self.preconditioner, Preconditioner::Hessian(_));
-        for step in 0..if has_hessian { MOST_SHARED_STEPS } else { MOST_STEPS } {
+        for _ in 0..if has_hessian { MOST_SHARED_STEPS } else { MOST_STEPS } {
             watch.check()?;
-            let open: Vec<_> = descents.iter_mut().filter(|(_, descent)| !is_done(descent)).collect();
+            let open: Vec<_> = searches.iter_mut().filter(|search| is_open(search)).collect();
             if open.is_empty() {
                 break;
             }
-            let points: Vec<_> =
-                open.iter().map(|(problem, descent)| (*problem, &descent.point[..])).collect();
-            let sums = (step == 0).then(|| self.first_sums(&points)).flatten();
-            let is_rough = sums.is_none()
-                && self.loss.rough().is_some()
-                && open.iter().all(|(_, descent)| descent.allows_rough());
-            let sums = sums.unwrap_or_else(|| self.loss.sums(&points, is_rough));
-            let gradients = self.loss.gradients(&points, &sums).into_iter().zip(open);
-            let accepted = gradients
-                .filter_map(|(gradient, (_, descent))| descent.accept(gradient, is_rough).then_some(descent));
-            self.preconditioner.step(&mut accepted.collect::<Vec<_>>());
+            let is_rough =
+                self.loss.rough().is_some() && open.iter().all(|(_, descent)| descent.allows_rough());
+            self.step(open, is_rough, |points| self.loss.sums(points, is_rough));
         }
-        Ok(descents.into_iter().map(|(_, descent)| is_done(&descent).then_some(descent.point)).collect())
+        Ok(searches.into_iter().map(|search| (!is_open(&search)).then_some(search.1.point)).collect())
+    }
+
+    /// Goes on with those `searches` whose first step stayed within reach of the `expansion`.
+    fn search_near(&self, expansion: &Expansion, searches: &mut [Search], watch: &Watch) -> Result<()> {
+        let reaches = |(_, descent): &Search| expansion.reaches(&descent.point, descent.remaining);
+        let mut near: Vec<&mut Search> =
+            searches.iter_mut().filter(|search| is_open(search) && reaches(search)).collect();
+        for steps in 1.. {
+            watch.check()?;
+            if near.is_empty() {
+                break;
+            }
+            let points = points_of(near.iter().map(|search| &**search));
+            let (sums, is_precise) = expansion.sums(&points, &self.whole, &self.sums);
+            self.step(near.iter_mut().map(|search| &mut **search).collect(), false, |_| sums);
+            let mut is_precise = is_precise.into_iter();
+            near.retain_mut(|search| {
+                let is_spent = is_open(search) && (steps == MOST_NEAR_STEPS || !reaches(search));
+                if is_precise.next() == Some(false) || is_spent {
+                    // What it has learned may be rounding.
+                    search.1.restart();
+                    return false;
+                }
+                is_open(search)
+            });
+        }
+        Ok(())
+    }
+
+    /// Takes one step in each of `searches`, given how to get the [`Loss::sums`] at their points.
+    fn step(&self, searches: Vec<&mut Search>, is_rough: bool, sums: impl FnOnce(&Points) -> Matrix) {
+        let points = points_of(searches.iter().map(|search| &**search));
+        let gradients = self.loss.gradients(&points, &sums(&points)).into_iter().zip(searches);
+        let accepted = gradients
+            .filter_map(|(gradient, (_, descent))| descent.accept(gradient, is_rough).then_some(descent));
+        self.preconditioner.step(&mut accepted.collect::<Vec<_>>());
     }
 
     /// Unless fills differ, splits start with the whole table's residuals, so only the stretch of rows
@@ -114,4 +162,8 @@ impl<'a> Start<'a> {
             })
         })
     }
+}
+
+fn points_of<'a>(searches: impl Iterator<Item = &'a Search<'a>>) -> Vec<(&'a Problem, &'a [f64])> {
+    searches.map(|(problem, descent)| (*problem, &descent.point[..])).collect()
 }

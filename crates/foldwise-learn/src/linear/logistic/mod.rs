@@ -4,9 +4,10 @@
 //! from the whole table's solution and Hessian, and many take their steps together in one matrix
 //! product. They work in the whole table's columns, where a split's own scaling is only a different
 //! penalty on each weight, and its own fills a weight on the marks of filled cells. Early steps are taken
-//! in single precision, and only a gradient in double precision can end a search.
+//! in single precision, and only a precise gradient can end a search.
 
 mod descent;
+mod expansion;
 mod hessian;
 mod loss;
 mod minimum;
@@ -66,7 +67,7 @@ impl Method for Logistic {
         let encoders = Encoders::new(job, self.preprocessing);
         let frame = Frame::new(&encoders.whole, job.whole.features);
         let loss = Loss::new(&frame, &job.whole, self.c);
-        let start = Start::new(&loss, Problem::whole(&frame), job.plan.len(), job.whole.watch)?;
+        let start = Start::new(&loss, Problem::whole(&frame), job.plan, job.whole.watch)?;
         // Batches are cut by split number alone, so that no result depends on who asks for which.
         let size = if job.plan.len() > 10 * BATCH.0 { BATCH.0 } else { BATCH.1 };
         let batch = |batch: usize| {

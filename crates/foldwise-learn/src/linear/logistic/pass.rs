@@ -3,20 +3,22 @@
 use std::ops::Range;
 
 use foldwise_numeric::matrix::Matrix;
+use foldwise_numeric::points::LANES;
 use foldwise_numeric::real::{Mat, MatMut, Real, columns_of};
-use foldwise_numeric::softmax::lanes;
 use rayon::prelude::*;
 
 use super::loss::{Loss, Problem};
 
 /// How many rows are scored at a time.
-const BLOCK: usize = 336;
+pub const BLOCK: usize = 336;
 
 /// Threads share the rows in parts that depend on their number alone: at most this many, of this size at least.
 const PARTS: (usize, usize) = (16, 3 * BLOCK);
 
 /// Some problems, each with its weights.
 pub type Points<'a> = [(&'a Problem, &'a [f64])];
+
+type Conversion<'a, T> = dyn Fn(&mut [T], Range<usize>, &Problem) + Sync + 'a;
 
 /// A loss with its columns in one precision.
 pub struct Pass<'a, T> {
@@ -25,8 +27,8 @@ pub struct Pass<'a, T> {
 }
 
 impl<T: Real> Pass<'_, T> {
-    /// Shows `each` every `block` of `rows` with its probabilities. Those are in padded runs, one for each
-    /// output of each of `points`.
+    /// Shows `each` every `block` of `rows` with its margins. Those are in padded runs, one for each output of
+    /// each of `points`.
     pub fn each_block(
         &self,
         points: &Points,
@@ -45,36 +47,42 @@ impl<T: Real> Pass<'_, T> {
                 recipe.parts.iter().for_each(|&(part, factor)| weights[part] += T::of(factor * weight));
             }
         }
-        let mut margins = vec![T::default(); block.min(rows.len()).next_multiple_of(lanes::<T>()) * count];
+        let mut margins = vec![T::default(); block.min(rows.len()).next_multiple_of(LANES) * count];
         for first in rows.clone().step_by(block).filter(|_| outputs > 0) {
             let rows = first..rows.end.min(first + block);
-            let stride = rows.len().next_multiple_of(lanes::<T>());
+            let stride = rows.len().next_multiple_of(LANES);
             let margins = &mut margins[..stride * count];
             let view = MatMut::from_column_major_slice_mut(margins, stride, count).get_mut(..rows.len(), ..);
             T::multiply(view, self.columns.get(rows.clone(), ..), weights.as_ref());
-            margins.chunks_exact_mut(stride * outputs).for_each(|margins| T::softmax(margins, stride));
             each(rows, margins);
         }
     }
 
     /// Over `rows`, each column of the frame times the residuals of each output of each of `points`.
     pub fn sums(&self, points: &Points, rows: Range<usize>) -> Matrix {
+        self.sums_of(points, rows, &|margins, rows, problem| {
+            T::softmax(margins, margins.len() / self.loss.outputs);
+            self.subtract_truth(margins, rows, problem);
+        })
+    }
+
+    /// The same for whatever `convert` makes of one problem's margins on a [`BLOCK`] of rows.
+    pub fn sums_of(&self, points: &Points, rows: Range<usize>, convert: &Conversion<T>) -> Matrix {
         let (size, count) = (
             rows.len().div_ceil(PARTS.0).next_multiple_of(BLOCK).max(PARTS.1),
             points.len() * self.loss.outputs,
         );
         let part = |first: usize| {
             let mut sums = Mat::<T>::zeros(self.columns.ncols(), count);
-            self.each_block(points, first..rows.end.min(first + size), BLOCK, |rows, residuals| {
-                let stride = residuals.len() / count;
-                for (residuals, (problem, _)) in
-                    residuals.chunks_exact_mut(stride * self.loss.outputs).zip(points)
+            self.each_block(points, first..rows.end.min(first + size), BLOCK, |rows, margins| {
+                let stride = margins.len() / count;
+                for (margins, (problem, _)) in
+                    margins.chunks_exact_mut(stride * self.loss.outputs).zip(points)
                 {
-                    self.subtract_truth(residuals, rows.clone(), problem);
+                    convert(margins, rows.clone(), problem);
                 }
-                let residuals: Vec<&[T]> =
-                    residuals.chunks_exact(stride).map(|run| &run[..rows.len()]).collect();
-                T::add_dots(&mut sums, T::of(1.0), &columns_of(self.columns, rows), Some(&residuals));
+                let runs: Vec<&[T]> = margins.chunks_exact(stride).map(|run| &run[..rows.len()]).collect();
+                T::add_dots(&mut sums, T::of(1.0), &columns_of(self.columns, rows), Some(&runs));
             });
             sums
         };
@@ -95,7 +103,7 @@ impl<T: Real> Pass<'_, T> {
     }
 
     /// Turns one problem's probabilities on `rows` into weighted residuals, 0 for a held-out row.
-    fn subtract_truth(&self, residuals: &mut [T], rows: Range<usize>, problem: &Problem) {
+    pub fn subtract_truth(&self, residuals: &mut [T], rows: Range<usize>, problem: &Problem) {
         let (stride, labels) = (residuals.len() / self.loss.outputs, &self.loss.labels[rows.clone()]);
         if self.loss.outputs == 1 {
             residuals.iter_mut().zip(labels).for_each(|(residual, &label)| *residual -= T::of(label.into()));
@@ -105,6 +113,12 @@ impl<T: Real> Pass<'_, T> {
                 .enumerate()
                 .for_each(|(row, &label)| residuals[label as usize * stride + row] -= T::of(1.0));
         }
+        self.weigh_for(problem, residuals, rows);
+    }
+
+    /// Weighs each output's run of `residuals` on `rows`, with 0 for a row that `problem` holds out.
+    pub fn weigh_for(&self, problem: &Problem, residuals: &mut [T], rows: Range<usize>) {
+        let stride = residuals.len() / self.loss.outputs;
         let before = |end: usize| problem.held_out.partition_point(|&row| (row as usize) < end);
         let held_out = &problem.held_out[before(rows.start)..before(rows.end)];
         for residuals in residuals.chunks_exact_mut(stride) {
