@@ -248,8 +248,8 @@ impl<'a> Sample<'a> {
     fn tally_numeric(&self, row: &[Cow<str>]) -> (usize, usize) {
         // Over a column of amounts, a date is a name: sales by month.
         let as_name = |at: usize| {
-            is_date(cell(row, at))
-                && !is_number(cell(row, at))
+            !is_number(cell(row, at))
+                && is_date(cell(row, at))
                 && self.body.iter().any(|other| is_number(cell(other, at)))
         };
         tally(

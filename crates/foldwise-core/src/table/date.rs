@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use jiff::Timestamp;
-use jiff::civil::{Date, Time, date};
+use jiff::civil::{Date, date};
 use serde::{Deserialize, Serialize};
 
 use super::number::{is_missing, narrow};
@@ -68,15 +68,14 @@ pub fn spell(seconds: f64) -> String {
 /// The start of a day in seconds since 1970, if the calendar has that day.
 pub(crate) fn midnight(year: u32, month: u32, day: u32) -> Option<f64> {
     let day = Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()?;
-    let since = |day: Date| day.to_datetime(Time::midnight());
-    Some(since(day).duration_since(since(date(1970, 1, 1))).as_secs_f64())
+    Some(day.duration_since(const { date(1970, 1, 1) }).as_secs() as f64)
 }
 
 /// A date taken apart, before the order of its numbers is known.
 #[cfg_attr(test, derive(Debug, PartialEq))]
 pub(crate) struct Written {
-    /// Each number with its count of digits.
-    numbers: Vec<(u32, usize)>,
+    /// Each number with its count of digits, and then zeros.
+    numbers: [(u32, u8); 3],
     named_month: Option<u32>,
     says_year_first: bool,
     /// Seconds after midnight, less the offset from UTC.
@@ -101,34 +100,35 @@ const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "frid
 
 impl Written {
     pub(crate) fn read(cell: &str) -> Option<Self> {
-        if !(5..=60).contains(&cell.len()) {
+        if !(5..=60).contains(&cell.len()) || !cell.contains(char::is_numeric) {
             return None;
         }
         Self::in_digits(cell.as_bytes()).or_else(|| Self::in_any_form(cell))
     }
 
     /// The forms that programs write, such as `2024-03-05T14:19:00` or `5/3/24 14:19`, read in one pass.
-    fn in_digits(mut rest: &[u8]) -> Option<Self> {
-        const MARKS_BEFORE: [&[u8]; 6] = [b"", b"-/.", b"-/.", b" T", b":", b":"];
-        let (mut parts, mut count) = ([(0, 0); MARKS_BEFORE.len()], 0);
-        while let Some((mark, after)) = rest.split_first() {
-            if count > 0 {
-                rest = MARKS_BEFORE.get(count)?.contains(mark).then_some(after)?;
+    fn in_digits(cell: &[u8]) -> Option<Self> {
+        let (mut parts, mut last, (mut number, mut digits)) = ([(0, 0); 6], 0, (0, 0));
+        for &byte in cell {
+            match (byte, last) {
+                (b'0'..=b'9', _) if digits < 4 => {
+                    (number, digits) = (10 * number + u32::from(byte - b'0'), digits + 1)
+                }
+                (b'-' | b'/' | b'.', 0 | 1) | (b' ' | b'T', 2) | (b':', 3 | 4) if digits > 0 => {
+                    (parts[last], last, number, digits) = ((number, digits), last + 1, 0, 0);
+                }
+                _ => return None,
             }
-            let digits = Some(rest.iter().take_while(|byte| byte.is_ascii_digit()).count())
-                .filter(|digits| (1..=4).contains(digits))?;
-            parts[count] = (
-                rest[..digits].iter().fold(0, |number, digit| 10 * number + u32::from(digit - b'0')),
-                digits,
-            );
-            (rest, count) = (&rest[digits..], count + 1);
         }
-        let [.., (hour, _), (minute, _), (second, _)] = parts;
-        (matches!(count, 3 | 5 | 6) && hour < 24 && minute < 60 && second < 60).then(|| Self {
-            numbers: parts[..3].to_vec(),
-            named_month: None,
-            says_year_first: false,
-            clock: (3600 * hour + 60 * minute + second).into(),
+        parts[last] = (number, digits);
+        let [first, second, third, (hours, _), (minutes, _), (seconds, _)] = parts;
+        (matches!(last, 2 | 4 | 5) && digits > 0 && hours < 24 && minutes < 60 && seconds < 60).then(|| {
+            Self {
+                numbers: [first, second, third],
+                named_month: None,
+                says_year_first: false,
+                clock: (3600 * hours + 60 * minutes + seconds).into(),
+            }
         })
     }
 
@@ -153,8 +153,12 @@ impl Written {
             }
         }
         let runs = day.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty());
-        let numbers = runs.map(|run| Some((run.parse().ok()?, run.len()))).collect::<Option<Vec<_>>>()?;
-        let is_fraction = named_month.is_none() && numbers.len() == 2 && day.contains(['.', ',']);
+        let mut numbers = [(0, 0); 3];
+        for (place, run) in runs.enumerate() {
+            *numbers.get_mut(place)? = (run.parse().ok()?, run.len() as u8);
+        }
+        let is_fraction =
+            named_month.is_none() && matches!(numbers, [_, (_, 1..), (_, 0)]) && day.contains(['.', ',']);
         let says_year_first = day.contains('年');
         (day.chars().all(is_filler) && !is_fraction).then_some(Self {
             numbers,
@@ -166,13 +170,14 @@ impl Written {
 
     /// Whether it opens with its year, so that no order can change it.
     pub(crate) fn is_year_first(&self) -> bool {
-        self.says_year_first || matches!(self.numbers[..], [(_, 4), ..])
+        self.says_year_first || self.numbers[0].1 == 4
     }
 
     /// Seconds since 1970. A year of four digits in front, or a month's name, counts for more than `order`.
     pub(crate) fn seconds(&self, order: DateOrder) -> Option<f64> {
         let year_first = self.is_year_first();
-        let ((year, digits), month, day) = match (&self.numbers[..], self.named_month) {
+        let count = self.numbers.iter().filter(|(_, digits)| *digits > 0).count();
+        let ((year, digits), month, day) = match (&self.numbers[..count], self.named_month) {
             (&[year @ (_, 4)], Some(month)) => (year, month, 1),
             (&[year, (day, _)], Some(month)) if year_first => (year, month, day),
             (&[(day, _), year], Some(month)) => (year, month, day),

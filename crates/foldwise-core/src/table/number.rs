@@ -34,12 +34,17 @@ const NO_NUMBER: &[&str] = &[
 /// Whether `cell` marks a missing value, also among categories.
 pub fn is_missing(cell: &str) -> bool {
     // In other letter cases these two are real categories: sodium, and normal adjacent tissue.
-    cell == "NA" || cell == "NaT" || MISSING.iter().any(|marker| marker.eq_ignore_ascii_case(cell))
+    cell == "NA" || cell == "NaT" || is_among(MISSING, cell)
 }
 
 /// Whether `cell` marks a missing value in a column of numbers.
 pub fn is_missing_number(cell: &str) -> bool {
-    MISSING.iter().chain(NO_NUMBER).any(|marker| marker.eq_ignore_ascii_case(cell))
+    is_among(MISSING, cell) || is_among(NO_NUMBER, cell)
+}
+
+fn is_among(markers: &[&str], cell: &str) -> bool {
+    !cell.starts_with(|first: char| first.is_ascii_digit())
+        && markers.iter().any(|marker| marker.eq_ignore_ascii_case(cell))
 }
 
 /// A key that sorts as `number` does, with all missing numbers together at the end.
@@ -117,7 +122,8 @@ pub(crate) fn narrow(character: char) -> char {
 
 /// Whether `cell` is a number under either decimal mark.
 pub fn is_number(cell: &str) -> bool {
-    parse(cell, Mark::Point).is_some() || (!is_word_or_date(cell) && parse(cell, Mark::Comma).is_some())
+    let is_dressed = || [Mark::Point, Mark::Comma].into_iter().any(|mark| parse(cell, mark).is_some());
+    cell.parse::<f64>().map_or_else(|_| !is_word_or_date(cell) && is_dressed(), |number| !number.is_nan())
 }
 
 /// The number in `cell`, which may have a currency or per cent sign, grouped thousands or wide digits.
@@ -160,8 +166,11 @@ pub fn parse(cell: &str, mark: Mark) -> Option<f64> {
 fn is_word_or_date(cell: &str) -> bool {
     let bytes = cell.as_bytes();
     let opens_with_capital = cell.is_ascii() && bytes.first().is_some_and(u8::is_ascii_uppercase);
-    bytes.iter().any(|byte| matches!(byte, b'a'..=b'd' | b'f'..=b'z' | b':' | b'/' | b'_'))
-        || bytes.windows(3).any(|three| matches!(three, [b'0'..=b'9', b'-', b'0'..=b'9']))
+    let tells = |(place, byte): (usize, &u8)| match byte {
+        b'-' if place > 0 => matches!(bytes[place - 1..], [b'0'..=b'9', _, b'0'..=b'9', ..]),
+        _ => matches!(byte, b'a'..=b'd' | b'f'..=b'z' | b':' | b'/' | b'_'),
+    };
+    bytes.iter().enumerate().any(tells)
         || (opens_with_capital && !CURRENCIES.iter().any(|code| cell.starts_with(code)))
 }
 

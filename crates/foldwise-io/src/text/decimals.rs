@@ -1,14 +1,17 @@
 //! Runs of numbers such as `-12.75`, which most cells are.
 //!
-//! With at most 15 digits, the digits and the power of ten are exact floats, so one division rounds as a
-//! full parser does (Clinger, 1990).
+//! While the digits and the power of ten are exact floats, one division rounds as a full parser does
+//! (Clinger, 1990).
 
-const POWERS: [f64; 16] =
-    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+use foldwise_core::table::number::EXACT_WHOLE;
 
-/// The most digits that are read before a point, and after it.
+const POWERS: [f64; FRACTION + 1] =
+    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17];
+
+/// The most digits that are read before a point, after it, and in all.
 const WHOLE: usize = 15;
-const FRACTION: usize = 14;
+const FRACTION: usize = 17;
+const DIGITS: usize = 18;
 
 /// With this many bytes at hand, a number is read without looking for the end of the text.
 const WINDOW: usize = 1 + WHOLE + 1 + FRACTION + 1;
@@ -57,7 +60,7 @@ fn unsigned(bytes: &[u8; WINDOW - 1], separator: u8) -> Option<(f64, usize)> {
     }
     let places = take_digits::<FRACTION>(bytes[whole + 1..].first_chunk()?, &mut digits);
     let end = whole + 1 + places;
-    (whole + places < POWERS.len() && bytes[end] == separator)
+    (whole + places <= DIGITS && digits < EXACT_WHOLE as i64 && bytes[end] == separator)
         .then(|| (digits as f64 / POWERS[places], end + 1))
 }
 
@@ -91,11 +94,12 @@ mod tests {
                 let mut field: String =
                     (0..whole + places).map(|_| char::from(b'0' + draw(10) as u8)).collect();
                 field.insert_str(whole, if places > 0 { "." } else { "" });
+                let field = if draw(4) == 0 { format!("0.00{}", field.replace('.', "")) } else { field };
                 ["", "-"][draw(2)].to_owned() + &field
             };
             let fields: Vec<String> = (0..4).map(field).collect();
             let ending =
-                ["", ",", ",1e5", ",1.2.3", ",-", ",7 ", ",1.000000000000001", ",1234567890123456"][draw(8)];
+                ["", ",", ",1e5", ",1.2.3", ",-", ",7 ", ",9.007199254740993", ",1234567890123456"][draw(8)];
             let (line, mut numbers) = (fields.join(","), [0.0; 6]);
             assert_eq!(
                 short_decimals((line.clone() + ending).as_bytes(), b',', &mut numbers),
