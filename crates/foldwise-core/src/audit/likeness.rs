@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::hash::mix;
+use crate::hash::{below, mix};
 use crate::task::evenly_spaced;
 use crate::{Feature, Row, Target, Task};
 
@@ -58,14 +58,15 @@ fn gap(values: &[f64], categorical: bool, (first, second): Pair) -> f64 {
 
 /// Each of `rows` with the next in the order of `key`. Ties are shuffled, since files are often sorted by class.
 pub(super) fn neighbours<K: Ord>(rows: &[Row], key: impl Fn(Row) -> K) -> Vec<Pair> {
-    in_order_of(&shuffled(rows), key)
+    let ascend = rows.is_sorted_by(|&earlier, &later| key(earlier) < key(later));
+    if ascend { in_order_of(rows, key) } else { in_order_of(&shuffled(rows), key) }
 }
 
 /// `rows` in an order that has nothing to do with the file's.
 pub(super) fn shuffled(rows: &[Row]) -> Vec<Row> {
-    let mut order: Vec<u64> = rows.iter().map(|&row| mix(0, row.into()) << 32 | u64::from(row)).collect();
-    order.sort_unstable();
-    order.into_iter().map(|keyed| keyed as Row).collect()
+    let mut order = rows.to_vec();
+    (1..order.len()).for_each(|place| order.swap(place, below(mix(0, place as u64), place + 1)));
+    order
 }
 
 /// As [`neighbours`], for rows that are [`shuffled`] already.
