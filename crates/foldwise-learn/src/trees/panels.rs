@@ -1,5 +1,7 @@
 //! The features in coarse bins, for trees whose nodes try them all.
 
+use std::iter::repeat_n;
+
 use foldwise_numeric::survey::{BINS, Binning, FEATURES, Panel};
 use rayon::prelude::*;
 
@@ -41,6 +43,7 @@ fn bins_of_ranks(ranked: &Ranked) -> (Binning, Vec<u8>) {
         return (Binning::Levels, ranks.map(|rank| rank as u8).collect());
     }
     let width = ranks.len().saturating_sub(2).div_ceil(BINS - 1).max(1);
+    let later = (1..).flat_map(|bin| repeat_n(bin, width));
     let binning = if width == 1 { Binning::Values } else { Binning::Ranges };
-    (binning, ranks.map(|rank| rank.saturating_sub(1).div_ceil(width) as u8).collect())
+    (binning, [0, 0].into_iter().chain(later).take(ranks.len()).collect())
 }

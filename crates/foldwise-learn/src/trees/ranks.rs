@@ -136,23 +136,26 @@ fn by_sorting(cells: &[f64], lowest: f64) -> (Vec<Rank>, Vec<f64>) {
     }
     sorted.truncate(kept);
     radsort::sort_by_key(&mut sorted, |&(key, _)| key);
-    let cell_of = |&(_, position): &(u32, u32)| cells[position as usize];
-    let mut settled = 0;
-    while let Some(place) =
-        sorted[settled..].windows(2).position(|pair| cell_of(&pair[0]) > cell_of(&pair[1]))
-    {
+    // In a loop of their own, the look-ups wait on memory side by side.
+    let mut values = Vec::with_capacity(kept + 2);
+    values.extend(
+        [f64::NAN, lowest + 0.0].into_iter().chain(sorted.iter().map(|entry| cells[entry.1 as usize] + 0.0)),
+    );
+    let (in_order, mut settled) = (&mut values[2..], 0);
+    while let Some(place) = in_order[settled..].windows(2).position(|pair| pair[0] > pair[1]) {
         let place = settled + place;
         let key = sorted[place].0;
         let start = place - sorted[..place].iter().rev().take_while(|other| other.0 == key).count();
         settled = place + sorted[place..].iter().take_while(|other| other.0 == key).count();
-        sorted[start..settled].sort_unstable_by_key(|entry| sort_key(cell_of(entry)));
+        sorted[start..settled].sort_unstable_by_key(|entry| sort_key(cells[entry.1 as usize]));
+        in_order[start..settled].sort_unstable_by(f64::total_cmp);
     }
     let mut ranks: Vec<Rank> = cells.iter().map(|cell| if cell.is_nan() { MISSING } else { 1 }).collect();
-    let (mut values, mut rank, mut last) = (vec![f64::NAN; kept + 2], 1, lowest);
-    values[rank] = lowest + 0.0;
-    for entry in &sorted {
-        rank += usize::from(cell_of(entry) != std::mem::replace(&mut last, cell_of(entry)));
-        (ranks[entry.1 as usize], values[rank]) = (rank as Rank, last + 0.0);
+    let (mut rank, mut last) = (1, lowest);
+    for (place, entry) in (2..).zip(&sorted) {
+        let value = values[place];
+        rank += usize::from(value != std::mem::replace(&mut last, value));
+        (ranks[entry.1 as usize], values[rank]) = (rank as Rank, value);
     }
     values.truncate(rank + 1);
     values.shrink_to_fit();
