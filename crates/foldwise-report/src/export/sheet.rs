@@ -40,7 +40,7 @@ impl<W: Write> CsvWriter<W> {
 
     /// Writes a number in the fewest digits that read back the same. NaN is an empty cell.
     pub fn number(&mut self, number: f64) -> io::Result<()> {
-        let mut buffer = ryu::Buffer::new();
+        let mut buffer = zmij::Buffer::new();
         let digits = if number.is_nan() { "" } else { buffer.format(number) };
         Ok(self.writer.write_field(digits.strip_suffix(".0").unwrap_or(digits))?)
     }
