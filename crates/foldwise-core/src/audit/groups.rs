@@ -112,8 +112,11 @@ pub(super) fn suspects(subject: Subject, target: &Variable) -> Vec<Suspect> {
 }
 
 fn candidates<'a>(column: &'a Column, summary: &ColumnSummary) -> Vec<Candidate<'a>> {
+    // Batches and patients may be numbered by their dates.
+    let is_date = summary.kind == ColumnKind::Date;
     if matches!(summary.role, Role::Target | Role::Leak)
-        || matches!(summary.kind, ColumnKind::Date | ColumnKind::Empty)
+        || summary.kind == ColumnKind::Empty
+        || (is_date && !is_telling(summary))
     {
         return Vec::new();
     }
@@ -125,7 +128,7 @@ fn candidates<'a>(column: &'a Column, summary: &ColumnSummary) -> Vec<Candidate<
     let is_identifier = summary.role == Role::Identifier || summary.kind == ColumnKind::Text;
     let cuts = levels
         .get(levels.len() / 2)
-        .filter(|_| is_identifier)
+        .filter(|_| is_identifier && !is_date)
         .map_or(0, |level| breaks(level).take(4).count());
     let candidate = |cut: Option<usize>| {
         let key = |level: &String| (!is_missing(level)).then(|| mix_text(0, prefix(level, cut)) as i64);

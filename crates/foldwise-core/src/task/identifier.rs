@@ -1,6 +1,7 @@
 //! Columns that name or count rows, and so say nothing about a new one.
 
 use super::labels::count_codes;
+use super::times::evident_dates;
 use crate::table::date::are_dates;
 use crate::table::number::{are_whole, extent, is_missing};
 use crate::table::{Table, Values, has_more_than, stand_in_name};
@@ -27,6 +28,7 @@ impl Identifier {
             |at: usize| table.columns.get(at).is_some_and(|column| column.name == stand_in_name(at));
         let is_row_names = position == 0 && is_unnamed(0) && !is_unnamed(1);
         match &column.values {
+            Values::Numbers(numbers) if evident_dates(&column.name, numbers).is_some() => Some(Self::Dates),
             Values::Numbers(numbers) => detect_in_numbers(&column.name, is_row_names, numbers),
             Values::Text { levels, .. } if are_dates(levels) => Some(Self::Dates),
             Values::Text { .. } if is_named_id(&column.name) => Some(Self::Named),
@@ -107,7 +109,7 @@ pub(crate) fn words_of(name: &str) -> Vec<String> {
     words.map(str::to_lowercase).collect()
 }
 
-fn is_named_id(name: &str) -> bool {
+pub(super) fn is_named_id(name: &str) -> bool {
     const WHOLE: [&str; 10] = [
         "uid",
         "uuid",

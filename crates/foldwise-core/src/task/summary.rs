@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::labels::count_codes;
 use super::selection::Verdict;
-use super::times::read_dates;
+use super::times::{evident_dates, read_dates};
 use super::{DateOrder, Target, Task, TaskKind};
 use crate::table::date::{self, are_dates};
 use crate::table::number::{count_missing, extent, is_missing, spell_briefly};
@@ -222,6 +222,15 @@ impl ColumnSummary {
         match &column.values {
             _ if missing == column.rows() => blank,
             Values::Numbers(numbers) => {
+                let dates = || span_of(&evident_dates(&column.name, numbers)?);
+                if let Some(range) = matches!(role, Role::Identifier | Role::Time).then(dates).flatten() {
+                    return Self {
+                        kind: ColumnKind::Date,
+                        distinct: Some(column.as_text().1.len()),
+                        range,
+                        ..blank
+                    };
+                }
                 let (least, most) = extent(numbers).unwrap_or_default();
                 let finite = |number: f64| Some(number).filter(|number| number.is_finite());
                 let range = format!("{} … {}", spell_briefly(least), spell_briefly(most));
@@ -234,15 +243,17 @@ impl ColumnSummary {
                     distinct if distinct > 12 && 2 * distinct > column.rows() - missing => ColumnKind::Text,
                     _ => ColumnKind::Category,
                 };
-                let dates = || extent(&read_dates(column, date_order).ok()?.1);
-                let range = match (kind == ColumnKind::Date).then(dates).flatten() {
-                    Some((first, last)) => format!("{} … {}", date::spell(first), date::spell(last)),
-                    None => first_few(&present),
-                };
+                let dates = || span_of(&read_dates(column, date_order).ok()?.1);
+                let range =
+                    (kind == ColumnKind::Date).then(dates).flatten().unwrap_or_else(|| first_few(&present));
                 Self { kind, distinct: Some(present.len()), range, ..blank }
             }
         }
     }
+}
+
+fn span_of(seconds: &[f64]) -> Option<String> {
+    extent(seconds).map(|(first, last)| format!("{} … {}", date::spell(first), date::spell(last)))
 }
 
 fn first_few(values: &[&String]) -> String {

@@ -1,10 +1,11 @@
 //! A table's column as the times that splits must follow.
 
 use super::features::{check_magnitude, numbers_in};
-use super::{DateOrder, Times, pick_numbered};
+use super::identifier::is_named_id;
+use super::{DateOrder, Times, pick_numbered, words_of};
 use crate::table::date::{DAY, Written, are_dates, midnight, spell};
 use crate::table::number::is_missing_number;
-use crate::table::{Column, Values, cell_error, excerpt};
+use crate::table::{Column, Values, cell_error, excerpt, has_more_than};
 use crate::{Error, Result, Text, text};
 
 /// `column` as times, on the rows with these numbers. A row with no time is an error.
@@ -42,17 +43,36 @@ fn not_a_time(cell: String) -> Text {
 
 /// Dates that were saved as numbers: 20240305, or a spreadsheet's count of days under a name that says so.
 fn numbered_dates(name: &str, numbers: &[f64]) -> Option<Vec<f64>> {
-    const SPREADSHEET_DAYS_TO_1970: f64 = 25_569.0;
-    let packed = |&number: &f64| {
-        let digits =
-            Some(number as u32).filter(|_| number.fract() == 0.0 && (1.7e7..2.3e7).contains(&number))?;
-        midnight(digits / 10_000, digits / 100 % 100, digits % 100)
+    let says_date = || ["date", "day", "日期"].iter().any(|word| name.to_lowercase().contains(word));
+    seconds_of(numbers, packed).or_else(|| seconds_of(numbers, serial).filter(|_| says_date()))
+}
+
+/// The same for a column that nobody has called a time, which takes plainer signs: `days` may be an amount.
+pub(super) fn evident_dates(name: &str, numbers: &[f64]) -> Option<Vec<f64>> {
+    /// About one eight-digit number in thirty reads as a date.
+    const BY_CHANCE: usize = 3;
+    let says_date =
+        || name.contains("日期") || words_of(name).iter().any(|word| word == "date" || word == "datetime");
+    let are_many = |seconds: &[f64]| {
+        has_more_than(BY_CHANCE, seconds.iter().filter(|time| !time.is_nan()).map(|time| time.to_bits()))
     };
-    let serial =
-        |&days: &f64| (1e4..8e4).contains(&days).then(|| ((days - SPREADSHEET_DAYS_TO_1970) * DAY).round());
-    let says_date = ["date", "day", "日期"].iter().any(|word| name.to_lowercase().contains(word));
-    let all_packed: Option<Vec<f64>> = numbers.iter().map(packed).collect();
-    all_packed.or_else(|| numbers.iter().map(serial).collect::<Option<_>>().filter(|_| says_date))
+    let packed = seconds_of(numbers, packed).filter(|seconds| are_many(seconds) || says_date());
+    packed.or_else(|| seconds_of(numbers, serial).filter(|_| says_date())).filter(|_| !is_named_id(name))
+}
+
+/// Each of `numbers` as seconds since 1970, if `read` takes all that are not missing.
+fn seconds_of(numbers: &[f64], read: fn(f64) -> Option<f64>) -> Option<Vec<f64>> {
+    numbers.iter().map(|&number| if number.is_nan() { Some(number) } else { read(number) }).collect()
+}
+
+fn packed(number: f64) -> Option<f64> {
+    let digits = Some(number as u32).filter(|_| (1.7e7..2.3e7).contains(&number) && number.fract() == 0.0)?;
+    midnight(digits / 10_000, digits / 100 % 100, digits % 100)
+}
+
+fn serial(days: f64) -> Option<f64> {
+    const SPREADSHEET_DAYS_TO_1970: f64 = 25_569.0;
+    (1e4..8e4).contains(&days).then(|| ((days - SPREADSHEET_DAYS_TO_1970) * DAY).round())
 }
 
 /// Every row of a column of dates in seconds since 1970, with NaN where it is missing.

@@ -1,7 +1,7 @@
 //! The time column.
 
-use foldwise_core::table::{Column, date};
-use foldwise_core::task::{DateOrder, times_of};
+use foldwise_core::table::{Column, Table, date};
+use foldwise_core::task::{DateOrder, Roles, prepare, times_of};
 
 use super::*;
 
@@ -75,4 +75,27 @@ fn a_time_that_is_missing_or_impossible_is_named() {
     assert_refused(with(""), &["row 5", "missing"]);
     assert_refused(with("2024-02-30"), &["row 5", "2024-02-30"]);
     assert_refused(times(&["13/01/2024", "01/13/2024"], None), &["row 2"]);
+}
+
+#[test]
+fn dates_that_were_saved_as_numbers_are_left_out_like_any_others() {
+    let data = |name: &str, cell: &dyn Fn(u32) -> String| {
+        let days = [3, 9, 4, 4, 27, 11, 0, 15];
+        let table = Table::new(vec![
+            Column::from_text(name, days.map(|day| if day > 0 { cell(day) } else { String::new() })).unwrap(),
+            Column::numbers("dose", vec![0.5, 1.5, 0.7, 2.0, 0.1, 0.9, 1.1, 1.3]),
+            Column::numbers("cured", vec![0.0, 1.0, 0.0, 1.0, 0.0, 1.0, 1.0, 0.0]),
+        ]);
+        prepare(&table, &Roles::default()).unwrap().data
+    };
+    let (written, packed) = (|day| format!("2024-03-{day:02}"), |day| format!("202403{day:02}"));
+    let serial = |day: u32| (45_351 + day).to_string();
+    for name in ["date", "VisitDate", "入院日期"] {
+        assert_eq!(data(name, &serial), data(name, &written));
+    }
+    assert_eq!(data("admitted", &packed), data("admitted", &written));
+    assert_eq!(data("admitted", &written).features, ["dose"]);
+    for name in ["age_in_days", "candidate_votes"] {
+        assert_eq!(data(name, &serial).features, [name, "dose"]);
+    }
 }

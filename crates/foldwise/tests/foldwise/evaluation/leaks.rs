@@ -104,6 +104,7 @@ fn groups_are_found_by_name_by_likeness_and_in_a_prefix() {
         numbers("patient_id", ROWS, |row| (row / 8) as f64),
         words("v7", ROWS, |row| format!("k{}", row / 8)),
         numbers("v7", ROWS, |row| (100 + row / 8) as f64),
+        numbers("batch", ROWS, |row| (20_240_301 + row / 8 * 7 % 30) as f64),
         words("file", ROWS, |row| format!("rec_S{:02}_{}", row / 8, row % 8)),
     ] {
         let name = identity.name.clone();
@@ -162,6 +163,22 @@ fn a_target_that_drifts_is_scored_forward_in_time() {
     let leak = priced(&document, FindingCode::TimeOrder, &["when"]);
     assert!(leak.open.value > 0.85 && leak.closed.value < 0.65);
     assert_eq!(leak.closed.value, value(&run(&data.time("when"), &["knn"], "time:k=5"), "accuracy"));
+}
+
+#[test]
+fn dates_that_were_saved_as_numbers_give_the_result_of_written_ones() {
+    let document = |dates: Column| {
+        let drift = numbers("x", ROWS, |row| row as f64 + noise(1, row));
+        run(&table(vec![dates, drift], [yes_or_no(ROWS, |row| row / 15 % 2 == 0)]), &["knn"], KFOLD)
+    };
+    let day = |row: usize| row * 29 / ROWS;
+    let written = document(words("date", ROWS, |row| format!("2024-03-{:02}", 1 + day(row))));
+    priced(&written, FindingCode::TimeOrder, &["date"]);
+    for first in [45_352, 20_240_301] {
+        let numbered = document(numbers("date", ROWS, |row| (first + day(row)) as f64));
+        assert_eq!(numbered.findings, written.findings);
+        assert_eq!(value(&numbered, "accuracy"), value(&written, "accuracy"));
+    }
 }
 
 #[test]
