@@ -100,8 +100,6 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
 
 /// Runs the command as the whole process, whose main thread then works in the pool for good.
 pub fn main() -> ExitCode {
-    // Once glibc has freed a block this large, it reuses smaller ones and stops asking for fresh pages for each.
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(5 << 20)));
     run_on(ThreadPoolBuilder::new().use_current_thread(), std::env::args_os().collect()).into()
 }
 
