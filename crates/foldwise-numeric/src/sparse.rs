@@ -11,6 +11,10 @@ use crate::points::Lanes;
 pub fn usual_value(count: usize, number: impl Fn(usize) -> f64) -> Option<(f64, f64)> {
     const SAMPLE: usize = 24;
     let mut sample: Vec<f64> = (0..count).step_by(count.div_ceil(SAMPLE).max(1)).map(number).collect();
+    // A value with a quarter of the places has two of them close together.
+    if !(1..=4).any(|lag| sample.iter().zip(sample.iter().skip(lag)).any(|(a, b)| a == b)) {
+        return None;
+    }
     sample.sort_unstable_by(f64::total_cmp);
     let commonest = sample.chunk_by(|a, b| a == b).max_by_key(|run| run.len())?;
     (commonest.len() >= SAMPLE / 4).then(|| (commonest[0], commonest.len() as f64 / sample.len() as f64))

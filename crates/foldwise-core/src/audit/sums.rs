@@ -50,10 +50,13 @@ fn select<'a>(features: &[&'a Feature], target: &[f64], rows: &[Row]) -> Option<
     let mut chosen = Vec::new();
     // With few rows to each term, noise could be fitted too.
     while chosen.len() < MOST_TERMS.min(rows.len() / 8) {
-        unused.retain(|(_, column)| dot(column, column) > 1e-14);
-        let gains = unused.iter().map(|(_, column)| dot(column, &left).powi(2) / dot(column, column));
-        let (best, _) = gains.enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let gains = unused.iter().enumerate().filter_map(|(place, (_, column))| {
+            let square = Some(dot(column, column)).filter(|square| *square > 1e-14)?;
+            Some((place, dot(column, &left).powi(2) / square))
+        });
+        let (best, _) = gains.max_by(|a, b| a.1.total_cmp(&b.1))?;
         let (feature, direction) = unused.remove(best);
+        let direction = of_length_one(direction)?;
         chosen.push(feature);
         remove_along(&direction, &mut left);
         if dot(&left, &left) <= LEFT {
@@ -70,15 +73,27 @@ fn standardised(values: &[f64], rows: &[Row]) -> Option<Vec<f64>> {
     let first = *column.first()?;
     let centre = first + crate::statistics::mean(column.iter().map(|value| value - first))?;
     column.iter_mut().for_each(|value| *value -= centre);
+    of_length_one(column)
+}
+
+fn of_length_one(mut column: Vec<f64>) -> Option<Vec<f64>> {
     let length = Some(dot(&column, &column).sqrt()).filter(|length| length.is_normal())?;
-    Some(column.iter().map(|value| value / length).collect())
+    column.iter_mut().for_each(|value| *value /= length);
+    Some(column)
 }
 
+/// Sums in several lanes, so that no addition waits for the last.
 fn dot(first: &[f64], second: &[f64]) -> f64 {
-    first.iter().zip(second).map(|(a, b)| a * b).sum()
+    let ((first, first_rest), (second, second_rest)) = (first.as_chunks::<8>(), second.as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (first, second) in first.iter().zip(second) {
+        sums = std::array::from_fn(|lane| sums[lane] + first[lane] * second[lane]);
+    }
+    sums.into_iter().chain(first_rest.iter().zip(second_rest).map(|(a, b)| a * b)).sum()
 }
 
+/// `direction` has length one.
 fn remove_along(direction: &[f64], column: &mut [f64]) {
-    let amount = dot(direction, column) / dot(direction, direction);
+    let amount = dot(direction, column);
     column.iter_mut().zip(direction).for_each(|(value, along)| *value -= amount * along);
 }

@@ -197,7 +197,8 @@ impl<'a> Search<'a> {
 
     fn widening(&self, fill_error: f64, size: f64, scans: bool) -> (f32, f32) {
         let error = if size < FURTHEST { 2.0 * (fill_error + 3e-7 * size + 1e-15) } else { f64::INFINITY };
-        let rounding = 4e-7 * (self.stretches.len() + 8) as f64;
+        // Each axis may cost two sums half a digit in the last place, and so may a few steps around those.
+        let rounding = 1.3e-7 * (self.stretches.len() + 25) as f64;
         if self.split.index.metric == Metric::Manhattan {
             return ((1.0 + rounding) as f32, error as f32);
         }
