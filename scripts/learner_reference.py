@@ -46,6 +46,10 @@ def make_tables() -> dict:
     tables["levels"] = (np.array([np.digitize(c, np.quantile(c, [0.3, 0.6])) for c in x.T]).T, y)
     x = random.uniform(50, 230, size=(90, 1)).round(1)
     tables["curve"] = (x, (3000 / x[:, 0] + random.normal(size=90)).round(3))
+    tables |= {"wider": table(24, 40, 3), "wider two": table(24, 100, 2)}
+    for name in ["wide", "wide numbers"]:
+        x, y = tables[name]
+        tables[f"{name} with copies"] = (np.r_[x[:15], x[:3]], y[:18])
     return tables
 
 
@@ -141,12 +145,12 @@ def cases() -> list:
         *[("numbers", *case) for case in regressors()],
         *[
             (table, spec, {}, scaled(model))
-            for table in ["wide", "collinear"]
+            for table in ["wide", "wider", "wider two", "wide with copies", "collinear"]
             for spec, model in plain.items()
         ],
         *[
             (table, spec, {}, scaled(model))
-            for table in ["wide numbers", "collinear numbers"]
+            for table in ["wide numbers", "wide numbers with copies", "collinear numbers"]
             for spec, model in lines.items()
         ],
         *[
@@ -160,6 +164,14 @@ def cases() -> list:
             for degree in [2, 5, 10]
         ],
         ("gaps", "tree:max_depth=2,min_leaf=5", {}, DecisionTreeClassifier(max_depth=2, min_samples_leaf=5)),
+        *[(table, "svm", {}, scaled(SVC())) for table in ["wider", "wider two"]],
+        (
+            "wider",
+            "logistic:c=0.1",
+            {"balance": "weights", "scale": "none"},
+            logistic(C=0.1, class_weight="balanced"),
+        ),
+        ("wide", "logistic:degree=2", {}, scaled(logistic(), after=powers(2))),
         ("levels", "nb", {}, CategoricalNB()),
         ("two", "nb:threshold=0.3", {}, FixedThresholdClassifier(scaled(GaussianNB()), threshold=0.3)),
     ]

@@ -25,6 +25,7 @@ mod gain;
 pub mod kernel;
 pub mod matrix;
 pub mod neighbours;
+mod packet;
 pub mod pair_selection;
 pub mod partition;
 pub mod points;

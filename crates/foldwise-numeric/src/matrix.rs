@@ -100,6 +100,11 @@ impl Cholesky {
     /// Replaces `columns` by (L Lᵀ)⁻¹ `columns`.
     pub fn solve(&self, mut columns: ViewMut<'_>) {
         solve_lower(self.lower(), columns.as_mut());
+        self.solve_upper(columns);
+    }
+
+    /// Replaces `columns` by L⁻ᵀ `columns`.
+    pub fn solve_upper(&self, columns: ViewMut<'_>) {
         solve_upper_triangular_in_place(self.0.transpose(), columns, Par::Seq);
     }
 

@@ -6,7 +6,8 @@ use fearless_simd::{f32x16, prelude::*};
 
 use crate::exp::half_power;
 use crate::kernel::add_scaled;
-use crate::points::{LANES, Lanes, Points};
+use crate::packet::{PACKET, Packet, are_dense};
+use crate::points::{LANES, Lanes, Points, padded};
 use crate::sparse::Queries;
 
 /// How many weighted kernels are summed in single precision.
@@ -43,23 +44,80 @@ impl Lengths {
     }
 }
 
+/// Whether the kernels of points like this one cost far less when several are computed together.
+pub fn favours_packets(point: impl ExactSizeIterator<Item = f32>) -> bool {
+    /// With fewer coordinates, the exponential is much of the cost.
+    const MANY: usize = 32;
+    point.len() >= MANY && are_dense(point)
+}
+
+/// What a source's coordinate multiplies another point's by, and what it adds to every squared distance.
+#[inline(always)]
+fn factor_and_part(coordinate: f32) -> (f32, f32) {
+    (-2.0 * LOG2_E * coordinate, LOG2_E * coordinate * coordinate)
+}
+
+/// Fills `table` with a row of padded length for each of `points`. Half is computed, and half mirrored.
+pub fn table(points: &Points, lengths: &Lengths, table: &mut [f32]) {
+    /// Whole blocks and whole packets.
+    const BAND: usize = 3 * LANES;
+    let length = padded(points.len());
+    for first in (0..points.len()).step_by(BAND) {
+        let count = BAND.min(points.len() - first);
+        let packets = Packet::pack(count, points.dimensions(), |source| {
+            points.get(first + source).map(factor_and_part)
+        });
+        let (earlier, band) = table[..(first + count) * length].split_at_mut(first * length);
+        rows_packed(points, &lengths.0.as_flattened()[..(first + count).div_ceil(LANES)], &packets, band);
+        for (point, row) in earlier.chunks_exact_mut(length).enumerate() {
+            row[first..].iter_mut().zip(band.chunks_exact(length)).for_each(|(cell, own)| *cell = own[point]);
+        }
+    }
+}
+
 /// Points whose kernel with others is wanted.
-#[derive(Default)]
-pub struct Sources(Queries);
+pub struct Sources(Layout);
+
+enum Layout {
+    Apart(Queries),
+    Packed(Vec<Packet>),
+}
 
 impl Sources {
-    /// Adds one.
+    /// `count` of them, where `point` gives the coordinates of each.
     #[inline]
-    pub fn push(&mut self, point: impl ExactSizeIterator<Item = f32>) {
-        self.0.push(point.map(|x| (-2.0 * LOG2_E * x, LOG2_E * x * x)));
+    pub fn new<P: ExactSizeIterator<Item = f32>>(count: usize, point: impl Fn(usize) -> P) -> Self {
+        let axes = |source: usize| point(source).map(factor_and_part);
+        if count >= PACKET / 2 && favours_packets(point(0)) {
+            return Self(Layout::Packed(Packet::pack(count, point(0).len(), axes)));
+        }
+        let mut queries = Queries::default();
+        (0..count).for_each(|source| queries.push(axes(source)));
+        Self(Layout::Apart(queries))
+    }
+
+    /// Fills `rows`, each of padded length, with the kernel of each of `points` and each source in turn.
+    #[inline]
+    pub fn rows(&self, points: &Points, lengths: &Lengths, rows: &mut [f32]) {
+        match &self.0 {
+            Layout::Apart(queries) => rows_apart(points, lengths, queries, rows),
+            Layout::Packed(packets) => rows_packed(points, lengths.0.as_flattened(), packets, rows),
+        }
+    }
+
+    /// Adds to each point's entry of `sums` its kernel with each source, times that one's weight.
+    pub fn add_weighted(&self, points: &Points, lengths: &Lengths, weights: &[f64], sums: &mut [f64]) {
+        match &self.0 {
+            Layout::Apart(queries) => add_apart(points, lengths, queries, weights, sums),
+            Layout::Packed(packets) => add_packed(points, lengths, packets, weights, sums),
+        }
     }
 }
 
 vectorised! {
-    /// Fills `rows`, each of padded length, with the kernel of each point and each of `sources` in turn.
-    pub fn rows<S>(simd, points: &Points, lengths: &Lengths, sources: &Sources, rows: &mut [f32]) {
+    fn rows_apart<S>(simd, points: &Points, lengths: &Lengths, sources: &Queries, rows: &mut [f32]) {
         let mut rows = rows.as_chunks_mut::<LANES>().0.as_chunks_mut::<2>().0.iter_mut();
-        for source in sources.0.iter() {
+        for source in sources.iter() {
             for ((blocks, lengths), row) in points.pairs().zip(&lengths.0).zip(&mut rows) {
                 let [first, second] = source.distances(simd, |axis| [&blocks[0][axis], &blocks[1][axis]], lengths);
                 half_power(first).store_array(&mut row[0]);
@@ -70,9 +128,8 @@ vectorised! {
 }
 
 vectorised! {
-    /// Adds to each point's entry of `sums` its kernel with each of `sources`, times that one's weight.
-    pub fn add_weighted<S>(simd, points: &Points, lengths: &Lengths, sources: &Sources, weights: &[f64], sums: &mut [f64]) {
-        let weighted: Vec<_> = sources.0.iter().zip(weights.iter().map(|&weight| weight as f32)).collect();
+    fn add_apart<S>(simd, points: &Points, lengths: &Lengths, sources: &Queries, weights: &[f64], sums: &mut [f64]) {
+        let weighted: Vec<_> = sources.iter().zip(weights.iter().map(|&weight| weight as f32)).collect();
         for ((blocks, lengths), sums) in points.pairs().zip(&lengths.0).zip(sums.chunks_exact_mut(2 * LANES)) {
             for run in weighted.chunks(RUN) {
                 let mut parts = [f32x16::splat(simd, 0.0); 2];
@@ -82,6 +139,37 @@ vectorised! {
                 }
                 add_scaled(simd, [parts[0]], [1.0], &mut sums[..LANES]);
                 add_scaled(simd, [parts[1]], [1.0], &mut sums[LANES..]);
+            }
+        }
+    }
+}
+
+vectorised! {
+    /// Fills the start of each row, for as many blocks as have `lengths`.
+    fn rows_packed<S>(simd, points: &Points, lengths: &[Lanes], packets: &[Packet], rows: &mut [f32]) {
+        let (rows, blocks) = (rows.as_chunks_mut::<LANES>().0, padded(points.len()) / LANES);
+        for (block, lengths) in lengths.iter().enumerate() {
+            for (packet, rows) in packets.iter().zip(rows.chunks_mut(PACKET * blocks)) {
+                let distances = packet.distances(simd, points.block(block), lengths);
+                for (distances, row) in distances.into_iter().zip(rows.chunks_exact_mut(blocks)) {
+                    half_power(distances).store_array(&mut row[block]);
+                }
+            }
+        }
+    }
+}
+
+vectorised! {
+    fn add_packed<S>(simd, points: &Points, lengths: &Lengths, packets: &[Packet], weights: &[f64], sums: &mut [f64]) {
+        for (packets, weights) in packets.chunks(RUN / PACKET).zip(weights.chunks(RUN / PACKET * PACKET)) {
+            for ((block, lengths), sums) in lengths.0.as_flattened().iter().enumerate().zip(sums.chunks_exact_mut(LANES)) {
+                let mut part = f32x16::splat(simd, 0.0);
+                for (packet, weights) in packets.iter().zip(weights.chunks(PACKET)) {
+                    for (distances, &weight) in packet.distances(simd, points.block(block), lengths).into_iter().zip(weights) {
+                        part = half_power(distances).mul_add(weight as f32, part);
+                    }
+                }
+                add_scaled(simd, [part], [1.0], sums);
             }
         }
     }

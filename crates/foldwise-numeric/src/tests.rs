@@ -140,26 +140,37 @@ fn precise_sums_of_rows_survive_weights_that_cancel() {
 
 #[test]
 fn kernel_rows_and_sums_from_products_equal_the_formula() {
-    let mostly_zero = |count: usize, seed| {
-        noise(count * 30, seed).into_iter().map(|x| x.max(0.4) - 0.4).collect::<Vec<_>>()
-    };
-    let (coordinates, queries) = (mostly_zero(139, 1), mostly_zero(41, 2));
-    let (points, weights, mut sources) = (points(&coordinates, 30), noise(41, 3), Sources::default());
-    queries.chunks(30).for_each(|query| sources.push(query.iter().copied()));
-    let (lengths, weights): (_, Vec<f64>) =
-        (Lengths::of(&points), weights.into_iter().map(f64::from).collect());
-    assert!(lengths.are_within(10.0) && !lengths.are_within(0.5));
-    on_every_path(|| {
-        let (mut rows, mut sums) = (vec![0.0; 41 * padded(139)], vec![0.0; padded(139)]);
-        rbf::rows(&points, &lengths, &sources, &mut rows);
-        rbf::add_weighted(&points, &lengths, &sources, &weights, &mut sums);
-        for (point, at) in coordinates.chunks(30).enumerate() {
-            for (row, query) in rows.chunks(padded(139)).zip(queries.chunks(30)) {
-                assert!((f64::from(row[point]) - plain(Kernel::Rbf, at, query)).abs() < 1e-6);
+    // Sources with few zeros go in packets, and the others apart.
+    for (floor, is_packed) in [(0.4, false), (-1.0, true)] {
+        let draw = |count: usize, seed| {
+            noise(count * 40, seed)
+                .into_iter()
+                .map(|x| if x < floor { 0.0 } else { x / 4.0 })
+                .collect::<Vec<_>>()
+        };
+        let (coordinates, queries) = (draw(139, 1), draw(41, 2));
+        let query = |query: usize| queries[40 * query..][..40].iter().copied();
+        let (points, sources) = (points(&coordinates, 40), Sources::new(41, query));
+        let (lengths, weights): (_, Vec<f64>) =
+            (Lengths::of(&points), noise(41, 3).into_iter().map(f64::from).collect());
+        assert!(lengths.are_within(10.0) && !lengths.are_within(0.5));
+        assert_eq!(rbf::favours_packets(query(0)), is_packed);
+        on_every_path(|| {
+            let (mut rows, mut sums) = (vec![0.0; 41 * padded(139)], vec![0.0; padded(139)]);
+            sources.rows(&points, &lengths, &mut rows);
+            sources.add_weighted(&points, &lengths, &weights, &mut sums);
+            rows.resize((41 + 139) * padded(139), f32::NAN);
+            rbf::table(&points, &lengths, &mut rows[41 * padded(139)..]);
+            for (point, at) in coordinates.chunks(40).enumerate() {
+                for (row, query) in
+                    rows.chunks(padded(139)).zip(queries.chunks(40).chain(coordinates.chunks(40)))
+                {
+                    assert!((f64::from(row[point]) - plain(Kernel::Rbf, at, query)).abs() < 1e-6);
+                }
+                assert!((sums[point] - weighted_sum(Kernel::Rbf, at, &queries, &weights)).abs() < 5e-6);
             }
-            assert!((sums[point] - weighted_sum(Kernel::Rbf, at, &queries, &weights)).abs() < 5e-6);
-        }
-    });
+        });
+    }
 }
 
 #[test]

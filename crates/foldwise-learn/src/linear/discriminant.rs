@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::basis::{Basis, Frame};
 use super::no_convergence;
 use super::scatter::{self, Scatter, centre, fill_null_space};
+use super::span::Span;
 use super::weights::Weights;
 use crate::Settings;
 use crate::description::Description;
@@ -174,6 +175,13 @@ fn from_rows(frame: Frame, training: &Training) -> Result<Weights> {
     let centres = Centres::new(&counts, &means, squares)?;
     for (column, factor) in centres.factors.iter().enumerate() {
         deviations.col_as_slice_mut(column).iter_mut().for_each(|gap| *gap *= factor);
+    }
+    if let Some(span) = Span::new(deviations.as_ref(), &members.iter().map(Vec::len).collect::<Vec<_>>(), 0.0)
+    {
+        // The pseudo-inverse of DᵀD is Dᵀ (DDᵀ)⁻² D.
+        let mut shares = product(deviations.as_ref(), centres.means.as_ref()) * centres.rows;
+        (0..2).for_each(|_| span.products.solve(shares.as_mut()));
+        return Ok(centres.model(&span.combine(&shares), frame.basis, training));
     }
     let singular = Singular::new(deviations.as_ref()).ok_or_else(no_convergence)?;
     let variances: Vec<f64> = singular.values.iter().map(|value| value * value / centres.rows).collect();

@@ -1,7 +1,7 @@
 //! Least squares and ridge regression.
 //!
-//! Well-conditioned cross-products are solved by Cholesky, and anything else by the singular values
-//! of the rows themselves, which gives the least-norm solution for collinear or wide data.
+//! Well-conditioned products of the columns, or of a wide table's rows, are solved by Cholesky, and anything
+//! else by the singular values of the rows themselves. Collinear or wide data gets the least-norm solution.
 
 use foldwise_core::{Predictions, Result, Row, Spec, Task, text, usage_error};
 use foldwise_numeric::matrix::{Cholesky, Matrix, Singular, product};
@@ -9,14 +9,12 @@ use foldwise_numeric::matrix::{Cholesky, Matrix, Singular, product};
 use super::basis::{Basis, Frame, describe_degree, parse_degree};
 use super::no_convergence;
 use super::scatter::{self, Scatter, centre, fill_null_space, with_target};
+use super::span::{LEAST_PIVOT, Span};
 use super::weights::Weights;
 use crate::Settings;
 use crate::description::Description;
 use crate::method::{Cost, Fitted, Job, Method, Size, Training, by_family};
 use crate::preprocess::{Encoder, Preprocessing};
-
-/// Cross-products lose twice the digits that the rows do, so they are trusted only down to this.
-const LEAST_PIVOT: f64 = 1e-5;
 
 /// Singular values below this share of the largest are zero but for rounding.
 const NEGLIGIBLE: f64 = 1e-12;
@@ -55,9 +53,11 @@ impl<const PENALISED: bool> Method for LeastSquares<PENALISED> {
 
     fn fit(&self, training: &Training) -> Result<Weights> {
         let frame = self.frame(training)?;
-        let solved = (frame.columns() < training.rows.len())
-            .then(|| self.solve(&Scatter::new(&frame, training, true), frame.basis.clone()));
-        solved.flatten().map_or_else(|| Ok(Factored::new(frame, training)?.solve(self.alpha)), Ok)
+        let solved = match frame.columns() < training.rows.len() {
+            true => self.solve(&Scatter::new(&frame, training, true), frame.basis.clone()),
+            false => self.solve_wide(&frame, training),
+        };
+        solved.map_or_else(|| Ok(Factored::new(frame, training)?.solve(self.alpha)), Ok)
     }
 
     fn resample(&self, job: &Job) -> Result<Predictions> {
@@ -133,6 +133,15 @@ impl<const PENALISED: bool> LeastSquares<PENALISED> {
         let mut slopes = all.get(..columns, columns..).to_owned();
         Cholesky::new(products.as_ref(), LEAST_PIVOT)?.solve(slopes.as_mut());
         Some(through_the_means(basis, &slopes, &scatter.means[0]))
+    }
+
+    fn solve_wide(&self, frame: &Frame, training: &Training) -> Option<Weights> {
+        let mut matrix = with_target(frame, training, training.rows);
+        let means = centre(&mut matrix);
+        let (rows, target) = matrix.split_at_col(frame.columns());
+        let (span, mut shares) = (Span::new(rows, &[rows.nrows()], self.alpha)?, target.to_owned());
+        span.products.solve(shares.as_mut());
+        Some(through_the_means(frame.basis.clone(), &span.combine(&shares), &means))
     }
 
     /// Without a penalty, the residual of a left-out row is its own divided by 1 − its leverage.

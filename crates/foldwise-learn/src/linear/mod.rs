@@ -5,6 +5,7 @@ mod discriminant;
 mod least_squares;
 mod logistic;
 mod scatter;
+mod span;
 mod weights;
 
 use foldwise_core::{Error, data_error};

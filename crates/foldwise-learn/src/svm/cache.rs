@@ -45,6 +45,16 @@ impl RowCache {
         }
     }
 
+    #[inline]
+    pub fn lacks(&self, point: usize) -> bool {
+        self.slot_of.get(point).is_none_or(|&slot| slot == ABSENT)
+    }
+
+    /// How many rows it can hold.
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
     /// The slot of `point`'s row, which `compute` fills if it is absent. Slot `keep` stays as it is.
     #[inline]
     pub fn fetch(&mut self, point: usize, keep: Option<usize>, compute: impl FnOnce(&mut [f32])) -> usize {

@@ -72,7 +72,7 @@ impl<'a> Decider<'a> {
         for Bunch { vectors, sources, uses } in &self.bunches {
             let kernels = &mut kernels[..vectors.len() * length];
             match sources {
-                Some(sources) => rbf::rows(&points, &lengths, sources, kernels),
+                Some(sources) => sources.rows(&points, &lengths, kernels),
                 None => {
                     for (vector, row) in vectors.iter().zip(kernels.chunks_exact_mut(length)) {
                         kernel::row(model.shape.kernel(), &points, vector, row);
@@ -92,13 +92,8 @@ impl Bunch<'_> {
     fn as_sources(&self) -> Option<Sources> {
         let multipliers = self.uses.iter().flat_map(|(_, picks)| picks).map(|(_, by)| by.abs());
         let longest = rbf::longest_allowed(multipliers.fold(0.0, f64::max), TOLERANCE);
-        let mut sources = Sources::default();
-        for vector in &self.vectors {
-            if vector.iter().map(|x| x * x).sum::<f32>() > longest {
-                return None;
-            }
-            sources.push(vector.iter().copied());
-        }
-        Some(sources)
+        let fits = |vector: &&[f32]| vector.iter().map(|x| x * x).sum::<f32>() <= longest;
+        let point = |vector: usize| self.vectors[vector].iter().copied();
+        self.vectors.iter().all(fits).then(|| Sources::new(self.vectors.len(), point))
     }
 }

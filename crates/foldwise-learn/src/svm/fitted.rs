@@ -1,13 +1,13 @@
 //! The fitted model: the support vectors, and each pair's multipliers.
 
 use foldwise_core::{Feature, Predictions, Result, Row};
-use foldwise_numeric::points::padded;
+use foldwise_numeric::points::{Points, padded};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Shape;
 use super::decision::Decider;
-use super::machine::{Pair, Solution, coordinates};
+use super::machine::{Pair, Solution};
 use super::poll::Poll;
 use crate::method::{Fitted, Training};
 use crate::preprocess::Encoder;
@@ -50,6 +50,7 @@ impl SupportVectors {
         space: &Encoder,
         training: &Training,
         members: &[Vec<Row>],
+        points: &[Points],
         solutions: &[(Pair, &Solution)],
     ) -> Self {
         let mut is_used: Vec<Vec<bool>> = members.iter().map(|rows| vec![false; rows.len()]).collect();
@@ -66,9 +67,7 @@ impl SupportVectors {
         };
         let vectors = |class: usize| {
             let mut laid_out = Vec::new();
-            used(class).for_each(|place| {
-                laid_out.extend(coordinates(space, training.features, members[class][place]))
-            });
+            used(class).for_each(|place| laid_out.extend(points[class].get(place)));
             (used(class).count(), laid_out)
         };
         let function = |&(pair, (multipliers, bias)): &(Pair, &Solution)| {

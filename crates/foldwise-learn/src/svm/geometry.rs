@@ -1,8 +1,14 @@
 //! The kernel's side of a problem: its points, their kernel rows, and sums over those.
 
+use foldwise_core::task::pick;
 use foldwise_numeric::kernel::{self, Kernel};
 use foldwise_numeric::points::{Points, padded};
 use foldwise_numeric::rbf::{self, Lengths, Sources};
+
+use super::cache::BUDGET;
+
+/// With this many coordinates, most points are support vectors, and a kernel costs far more than keeping it.
+const MANY_AXES: usize = 100;
 
 pub struct Geometry {
     pub kernel: Kernel,
@@ -11,11 +17,16 @@ pub struct Geometry {
     pub diagonal: Vec<f32>,
     /// Set where kernels are computed from products.
     lengths: Option<Lengths>,
+    /// Whether rows cost far less when several are computed together.
+    pub favours_packets: bool,
+    /// Every kernel row, or none.
+    table: Vec<f32>,
 }
 
 impl Geometry {
     pub fn new(kernel: Kernel, points: Points) -> Self {
-        let mut geometry = Self { kernel, points, diagonal: Vec::new(), lengths: None };
+        let (diagonal, table) = Default::default();
+        let mut geometry = Self { kernel, points, diagonal, lengths: None, favours_packets: false, table };
         geometry.follow_points();
         geometry
     }
@@ -24,16 +35,44 @@ impl Geometry {
     pub fn use_products(&mut self, longest: f32) {
         let lengths = (self.kernel == Kernel::Rbf).then(|| Lengths::of(&self.points));
         self.lengths = lengths.filter(|lengths| lengths.are_within(longest));
+        self.favours_packets = self.lengths.is_some() && self.is_wide();
     }
 
+    /// Whether the points have many coordinates, and few that are zero.
+    pub fn is_wide(&self) -> bool {
+        !self.points.is_empty() && rbf::favours_packets(self.points.get(0))
+    }
+
+    /// Computes every kernel row at once, if that is likely to pay and they fit the budget.
+    pub fn tabulate(&mut self) {
+        let size = self.points.len() * padded(self.points.len());
+        let pays = self.favours_packets && self.points.dimensions() >= MANY_AXES && size <= BUDGET;
+        if let Some(lengths) = self.lengths.as_ref().filter(|_| pays) {
+            self.table.resize(size, 0.0);
+            rbf::table(&self.points, lengths, &mut self.table);
+            self.favours_packets = false;
+        }
+    }
+
+    /// The `chosen` points. Where their kernel rows are known, they need no coordinates.
     pub fn subset(&self, chosen: &[u32]) -> Self {
-        let subset = Self::new(self.kernel, self.points.subset(chosen));
-        Self { lengths: self.lengths.as_ref().map(|_| Lengths::of(&subset.points)), ..subset }
+        if self.table.is_empty() {
+            let subset = Self::new(self.kernel, self.points.subset(chosen));
+            let lengths = self.lengths.as_ref().map(|_| Lengths::of(&subset.points));
+            return Self { lengths, favours_packets: self.favours_packets, ..subset };
+        }
+        let mut table = vec![0.0; chosen.len() * padded(chosen.len())];
+        for (row, &point) in table.chunks_mut(padded(chosen.len()).max(1)).zip(chosen) {
+            let known = self.known_row(point as usize);
+            row.iter_mut().zip(chosen).for_each(|(cell, &other)| *cell = known[other as usize]);
+        }
+        Self { table, ..Self::new(self.kernel, Points::zeros(chosen.len(), 0)) }
     }
 
     /// Must follow any change of the points.
     pub fn follow_points(&mut self) {
-        self.lengths = None;
+        (self.lengths, self.favours_packets) = (None, false);
+        self.table.clear();
         self.diagonal.resize(padded(self.points.len()), 1.0);
         if self.kernel != Kernel::Rbf {
             (0..self.points.len())
@@ -42,28 +81,62 @@ impl Geometry {
     }
 
     pub fn row(&self, point: usize, row: &mut [f32]) {
-        let Some(lengths) = &self.lengths else {
-            return kernel::row(self.kernel, &self.points, &self.points.get(point).collect::<Vec<_>>(), row);
-        };
-        let mut source = Sources::default();
-        source.push(self.points.get(point));
-        rbf::rows(&self.points, lengths, &source, row);
+        if self.table.is_empty() {
+            self.rows(&[point], row)
+        } else {
+            row.copy_from_slice(self.known_row(point))
+        }
+    }
+
+    fn known_row(&self, point: usize) -> &[f32] {
+        &self.table[point * padded(self.points.len())..][..padded(self.points.len())]
+    }
+
+    /// Computes the kernel row of each of `points`.
+    pub fn rows(&self, points: &[usize], rows: &mut [f32]) {
+        if let Some(lengths) = &self.lengths {
+            return self.sources(points).rows(&self.points, lengths, rows);
+        }
+        for (&point, row) in points.iter().zip(rows.chunks_mut(padded(self.points.len()))) {
+            kernel::row(self.kernel, &self.points, &self.points.get(point).collect::<Vec<_>>(), row);
+        }
+    }
+
+    fn sources(&self, points: &[usize]) -> Sources {
+        Sources::new(points.len(), |source| self.points.get(points[source]))
     }
 
     /// Updates the `gradients` for `changes` of some points' multipliers.
     pub fn apply(&self, changes: impl Iterator<Item = (usize, f64)>, gradients: &mut [f64]) {
-        self.apply_at(self, changes, gradients);
+        if self.table.is_empty() {
+            return self.apply_at(self, changes, gradients);
+        }
+        let picks: Vec<_> =
+            changes.filter(|&(_, change)| change != 0.0).map(|(point, change)| (point, -change)).collect();
+        kernel::add_rows_precisely(&self.table, &picks, gradients);
     }
 
-    /// The same for the gradients `at` a subset of the points.
-    pub fn apply_at(&self, at: &Self, changes: impl Iterator<Item = (usize, f64)>, gradients: &mut [f64]) {
+    /// The gradients of the `chosen` points, computed from nothing.
+    pub fn gradients(&self, chosen: &[u32], targets: &[f64], multipliers: &[f64]) -> Vec<f64> {
+        let changes = multipliers.iter().copied().enumerate();
+        if self.table.is_empty() {
+            let mut values = pick(targets, chosen);
+            values.resize(padded(chosen.len()), 0.0);
+            self.apply_at(&self.subset(chosen), changes, &mut values);
+            return values;
+        }
+        let mut values = targets.to_vec();
+        values.resize(multipliers.len(), 0.0);
+        self.apply(changes, &mut values);
+        pick(&values, chosen)
+    }
+
+    fn apply_at(&self, at: &Self, changes: impl Iterator<Item = (usize, f64)>, gradients: &mut [f64]) {
         let changes = changes.filter(|&(_, change)| change != 0.0);
         let (points, weights): (Vec<usize>, Vec<f64>) =
             changes.map(|(point, change)| (point, -change)).unzip();
         if let Some(lengths) = &at.lengths {
-            let mut sources = Sources::default();
-            points.into_iter().for_each(|point| sources.push(self.points.get(point)));
-            return rbf::add_weighted(&at.points, lengths, &sources, &weights, gradients);
+            return self.sources(&points).add_weighted(&at.points, lengths, &weights, gradients);
         }
         let mut queries = Vec::with_capacity(points.len() * self.points.dimensions());
         points.into_iter().for_each(|point| queries.extend(self.points.get(point)));

@@ -123,6 +123,7 @@ impl Machine {
     /// Solves for each of the ascending `costs`, starting each from the last solution scaled up.
     pub fn solve_path(&mut self, costs: &[f64], watch: &Watch) -> Result<Vec<Solution>> {
         self.geometry.use_products(longest_allowed(self.widest * costs[costs.len() - 1], self.tolerance));
+        self.geometry.tabulate();
         let mut cache = RowCache::new(padded(self.rows.len()));
         let (mut state, mut last_c) =
             (State::new(Vec::new(), self.targets.clone(), &self.unit_limits), costs[0]);

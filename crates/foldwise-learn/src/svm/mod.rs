@@ -201,7 +201,7 @@ impl Svm {
         let model = |step: usize| {
             let solutions: Vec<_> =
                 pairs.iter().zip(&solved).map(|(&pair, path)| (pair, &path[step])).collect();
-            SupportVectors::new(self.shape, &space, training, &members, &solutions)
+            SupportVectors::new(self.shape, &space, training, &members, &points, &solutions)
         };
         Ok((0..costs.len()).map(model).collect())
     }

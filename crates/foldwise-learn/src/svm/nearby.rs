@@ -5,9 +5,8 @@
 //! could hide a violation. The result meets the same conditions as a solve from nothing.
 
 use foldwise_core::Result;
-use foldwise_core::task::pick;
 use foldwise_numeric::kernel::{Response, add_rows};
-use foldwise_numeric::points::{Points, padded};
+use foldwise_numeric::points::Points;
 use rayon::prelude::*;
 
 use super::cache::BUDGET;
@@ -144,8 +143,6 @@ fn refresh(geometry: &Geometry, targets: &[f64], points: &[u32], state: &mut Sta
     if points.is_empty() {
         return;
     }
-    let mut values = pick(targets, points);
-    values.resize(padded(points.len()), 0.0);
-    geometry.apply_at(&geometry.subset(points), state.multipliers.iter().copied().enumerate(), &mut values);
+    let values = geometry.gradients(points, targets, &state.multipliers);
     points.iter().zip(values).for_each(|(&point, value)| state.gradients.values[point as usize] = value);
 }

@@ -19,6 +19,9 @@ const SMALL: usize = 200;
 /// Rows within this many tolerances of competing stay in the smaller problem.
 pub const NEARLY: f64 = 20.0;
 
+/// The most kernel rows that are computed together, where they share their loads.
+const TOGETHER: usize = 24;
+
 const MOST_STEPS: usize = 20_000_000;
 
 pub struct Solver<'a> {
@@ -82,10 +85,10 @@ impl Solver<'_> {
         if f64::from(extremes.highest - extremes.lowest) < self.tolerance {
             return None;
         }
-        let raised = cache.fetch(riser, None, |row| geometry.row(riser, row));
+        let raised = self.fetch(riser, None, state, cache);
         let faller = best_partner(&state.run, extremes, cache.row(raised), &geometry.diagonal);
         let slope = Some(state.slope(riser, faller)).filter(|slope| *slope > 0.0)?;
-        let lowered = cache.fetch(faller, Some(raised), |row| geometry.row(faller, row));
+        let lowered = self.fetch(faller, Some(raised), state, cache);
         let (raised, lowered) = (cache.row(raised), cache.row(lowered));
         let curvature = (raised[riser] - lowered[riser]) + (lowered[faller] - raised[faller]);
         let room = state.room(riser, 1.0, limits).min(state.room(faller, -1.0, limits));
@@ -104,6 +107,28 @@ impl Solver<'_> {
             }
         }
         Some(extremes)
+    }
+
+    /// The slot of `point`'s kernel row. Slot `keep` stays as it is.
+    #[inline]
+    fn fetch(&self, point: usize, keep: Option<usize>, state: &State, cache: &mut RowCache) -> usize {
+        if self.geometry.favours_packets && cache.lacks(point) {
+            self.fetch_ahead(point, keep, state, cache);
+        }
+        cache.fetch(point, keep, |row| self.geometry.row(point, row))
+    }
+
+    /// Computes the row of `point` together with those that the next steps are likely to miss.
+    fn fetch_ahead(&self, point: usize, keep: Option<usize>, state: &State, cache: &mut RowCache) {
+        let others = (0..self.geometry.points.len()).filter(|&other| other != point && cache.lacks(other));
+        let mut wanted = state.most_violating(others, (TOGETHER - 1).min(cache.capacity() / 4));
+        wanted.push(point);
+        let length = state.multipliers.len();
+        let mut rows = vec![0.0; wanted.len() * length];
+        self.geometry.rows(&wanted, &mut rows);
+        for (&point, row) in wanted.iter().zip(rows.chunks(length)) {
+            cache.fetch(point, keep, |slot| slot.copy_from_slice(row));
+        }
     }
 
     /// Solves for the `active` rows with the rest held still, whose gradients go stale.

@@ -98,6 +98,20 @@ impl State {
         active
     }
 
+    /// Up to `count` of `points` that violate optimality most during a run.
+    pub fn most_violating(&self, points: impl Iterator<Item = usize>, count: usize) -> Vec<usize> {
+        let Gradients { values, rising, falling } = &self.gradients;
+        let violation = |point: usize| {
+            let centred = (values[point] - self.bias) as f32 + self.run.drifts[point];
+            ((centred + rising[point]).max(-centred - falling[point]), point)
+        };
+        let mut violating: Vec<_> = points.map(violation).filter(|(by, _)| *by > 0.0).collect();
+        if count < violating.len() {
+            violating.select_nth_unstable_by_key(count, |&(by, point)| (!by.to_bits(), point));
+        }
+        violating.into_iter().take(count).map(|(_, point)| point).collect()
+    }
+
     /// How far the state is from optimal. The bias is brought up to date.
     pub fn violation(&mut self) -> f64 {
         let extremes = self.start_run();

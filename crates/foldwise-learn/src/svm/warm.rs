@@ -28,7 +28,7 @@ use crate::preprocess::{Encoder, Encoders, Summary};
 /// A warm start pays while a split holds out at most one row in this many.
 const FEW: usize = 50;
 
-/// With fewer rows in a pair, a split does not repay the preparation of products.
+/// With fewer rows in a pair, only a wide split repays the preparation of products.
 const MANY_ROWS: usize = 1000;
 
 pub fn suits(job: &Job) -> bool {
@@ -150,7 +150,8 @@ impl Run<'_> {
         let points = points_by_class(&space, whole.features, &members);
         let solutions =
             Machine::new(svm, whole, &members, &points, pair).solve_path(&[svm.c], whole.watch)?;
-        let fitted = SupportVectors::new(svm.shape, &space, whole, &members, &[(pair, &solutions[0])]);
+        let fitted =
+            SupportVectors::new(svm.shape, &space, whole, &members, &points, &[(pair, &solutions[0])]);
         Ok(Decider::new(&fitted).decide(whole.features, &split.test).concat())
     }
 }
@@ -236,8 +237,11 @@ impl Start {
         );
         if !stands {
             geometry.follow_points();
-            if needed >= MANY_ROWS {
+            if needed >= MANY_ROWS || geometry.is_wide() {
                 geometry.use_products(longest_allowed(self.machine.widest * run.svm.c, tolerance));
+            }
+            if 2 * self.supports > needed {
+                geometry.tabulate();
             }
             let changes = self.rehome(&orphans, state, geometry, row);
             let solver = Solver { geometry, limits: &self.limits, tolerance, watch: run.job.whole.watch };

@@ -5,7 +5,9 @@ use foldwise_core::task::Groups;
 use foldwise_core::{Feature, Predictions, Row, Target, Task, Watch};
 use foldwise_learn::{Impute, Scale, Settings, build, load, model_names};
 
-use crate::tables::{Draws, awkward, category, extreme, largest_gap, many_levels, plan, resample, smooth};
+use crate::tables::{
+    Draws, awkward, category, extreme, largest_gap, many_levels, plan, resample, smooth, wide,
+};
 
 /// Every key of every model, away from its default.
 const KEYED: &[&str] = &[
@@ -114,6 +116,32 @@ fn shared_equals_refit_on_tables_large_enough_for_every_shortcut() {
         let task = awkward(700, class_count, 5);
         let specs = ["tree", "tree:max_splits=none,min_leaf=2", "forest:trees=2", "knn", "svm"];
         assert_shared_equals_refit(&task, &specs, &SCHEMES[..2], &Settings::default());
+    }
+}
+
+#[test]
+fn shared_equals_refit_on_wide_tables() {
+    for class_count in [0, 2, 3] {
+        for task in [wide(26, 120, class_count, 21), wide(230, 40, class_count, 22)] {
+            let specs: Vec<&str> = defaults(&task).into_iter().filter(|spec| *spec != "forest").collect();
+            assert_shared_equals_refit(&task, &specs, &SCHEMES[..2], &Settings::default());
+        }
+    }
+}
+
+/// Constant columns change no kernel, but they make the SVM skip zeros, and compute one row at a time.
+#[test]
+fn kernel_rows_in_packets_and_tables_give_the_svm_of_single_rows() {
+    for (more, class_count) in [(40, 0), (40, 3), (120, 0), (120, 2)] {
+        let dense = wide(450, more, class_count, 23);
+        let mut sparse = dense.clone();
+        sparse.features.extend(vec![dense.features[3].clone(); 2 * more]);
+        let spec = format!("svm:c=0.5,gamma={}", 0.3 / more as f64);
+        let [together, apart] = [&dense, &sparse].map(|task| {
+            resample(&*build(&spec, task, &Settings::default()).unwrap(), task, &plan("kfold:k=3", task))
+                .unwrap()
+        });
+        assert_same(&spec, "wide", &dense, &together, &apart);
     }
 }
 

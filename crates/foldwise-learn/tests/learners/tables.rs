@@ -107,6 +107,16 @@ pub fn many_levels(rows: usize, class_count: usize, seed: u64) -> Task {
     task
 }
 
+/// An awkward table with `more` columns of noise.
+pub fn wide(rows: usize, more: usize, class_count: usize, seed: u64) -> Task {
+    let (mut task, mut draws) = (awkward(rows, class_count, seed), Draws(mix(seed, 2)));
+    let rows = task.rows();
+    let noise =
+        |place| Feature::numeric(format!("noise{place}"), (0..rows).map(|_| draws.normal()).collect());
+    task.features.extend((0..more).map(noise));
+    task
+}
+
 pub fn plan(spec: &str, task: &Task) -> Plan {
     scheme::parse(spec).unwrap().plan(task, 42).unwrap()
 }

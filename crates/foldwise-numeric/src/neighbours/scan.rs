@@ -5,6 +5,7 @@
 use fearless_simd::prelude::*;
 
 use super::{Candidates, Space};
+use crate::packet::{PACKET, Packet, are_dense};
 use crate::points::{LANES, Lanes};
 use crate::sparse::Queries;
 
@@ -13,12 +14,6 @@ const TILE: usize = 4;
 
 /// Tiles are taken this far apart. In the tree's order, each would be nearer to some queries than the last.
 const SKIP: usize = 7;
-
-/// The queries in a packet.
-const PACKET: usize = 6;
-
-/// Queries are sparse when at least this share of their coordinates is zero.
-const SPARSE: f64 = 0.35;
 
 /// Some leaves, with the squared length of each point that counts, and else infinity.
 struct Tile<'a> {
@@ -55,22 +50,12 @@ pub(super) fn scan(space: &Space<'_>, coordinates: &[f32], found: &mut [Candidat
             .zip(space.stretches)
             .map(|(x, stretch)| (-2.0 * x * stretch, x * x))
     };
-    if coordinates.iter().filter(|&&x| x == 0.0).count() as f64 >= SPARSE * coordinates.len() as f64 {
-        let mut queries = Queries::default();
-        (0..found.len()).for_each(|query| queries.push(axes(query)));
-        return scan_sparse(space, &firsts, &queries, found);
+    if are_dense(coordinates.iter().copied()) {
+        return scan_dense(space, &firsts, &Packet::pack(found.len(), size, axes), found);
     }
-    let mut packets = vec![
-        Packet { factors: vec![[0.0; PACKET]; size], squares: [0.0; PACKET] };
-        found.len().div_ceil(PACKET)
-    ];
-    for query in 0..found.len() {
-        let (Packet { factors, squares }, place) = (&mut packets[query / PACKET], query % PACKET);
-        for (factors, (factor, part)) in factors.iter_mut().zip(axes(query)) {
-            (factors[place], squares[place]) = (factor, squares[place] + part);
-        }
-    }
-    scan_dense(space, &firsts, &packets, found);
+    let mut queries = Queries::default();
+    (0..found.len()).for_each(|query| queries.push(axes(query)));
+    scan_sparse(space, &firsts, &queries, found);
 }
 
 vectorised! {
@@ -91,28 +76,14 @@ vectorised! {
     }
 }
 
-#[derive(Clone)]
-struct Packet {
-    /// For each axis, each query's factor.
-    factors: Vec<[f32; PACKET]>,
-    squares: [f32; PACKET],
-}
-
 vectorised! {
     fn scan_dense<S>(simd, space: &Space<'_>, firsts: &[usize], packets: &[Packet], found: &mut [Candidates]) {
         for &first in firsts {
             let tile = Tile::new(simd, space, first);
             for (packet, found) in packets.iter().zip(found.chunks_mut(PACKET)) {
                 for leaf in 0..TILE.min(space.counted.0.len() - first) {
-                    let mut sums = [tile.lengths[leaf].load(simd); PACKET];
-                    for (lanes, factors) in tile.blocks[leaf].iter().zip(&packet.factors) {
-                        let coordinates = lanes.load(simd);
-                        for query in 0..PACKET {
-                            sums[query] = coordinates.mul_add(factors[query], sums[query]);
-                        }
-                    }
-                    for (found, (sums, square)) in found.iter_mut().zip(sums.iter().zip(packet.squares)) {
-                        let distances = *sums + square;
+                    let distances = packet.distances(simd, tile.blocks[leaf], &tile.lengths[leaf]);
+                    for (found, distances) in found.iter_mut().zip(distances) {
                         if distances.simd_le(found.radius).any_true() {
                             found.meet(simd, &space.tree.order, first + leaf, distances);
                         }

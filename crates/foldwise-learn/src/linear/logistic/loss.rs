@@ -44,8 +44,13 @@ pub struct Problem {
 
 impl Problem {
     pub fn whole(frame: &Frame) -> Self {
-        let recipes = (0..frame.basis.columns()).chain([frame.columns()]).map(Recipe::same).collect();
-        Self { held_out: Vec::new(), recipes, stretches: vec![1.0; frame.basis.columns()] }
+        Self::plain(frame.basis.columns(), frame.columns())
+    }
+
+    /// All the rows, with a weight on each of the first `terms` columns, and on the column of `ones`.
+    pub fn plain(terms: usize, ones: usize) -> Self {
+        let recipes = (0..terms).chain([ones]).map(Recipe::same).collect();
+        Self { held_out: Vec::new(), recipes, stretches: vec![1.0; terms] }
     }
 
     /// The column of the frame that each of an output's weights multiplies, marks aside.
@@ -61,8 +66,12 @@ impl Problem {
 
 impl Loss {
     pub fn new(frame: &Frame, training: &Training, c: f64) -> Self {
-        let mut columns = frame.matrix(training.features, training.rows, 1);
-        columns.col_as_slice_mut(frame.columns()).fill(1.0);
+        Self::on_columns(frame.matrix(training.features, training.rows, 1), training, c)
+    }
+
+    /// The last of `columns` is spare, and takes the ones.
+    pub fn on_columns(mut columns: Matrix, training: &Training, c: f64) -> Self {
+        columns.col_as_slice_mut(columns.ncols() - 1).fill(1.0);
         let counts = training.target.counts(training.rows);
         let present_before = |class: usize| counts[..class].iter().filter(|&&count| count > 0).count();
         let places: Vec<usize> = (0..=counts.len()).map(present_before).collect();

@@ -12,6 +12,7 @@ mod hessian;
 mod loss;
 mod minimum;
 mod pass;
+mod wide;
 
 use foldwise_core::learner::each_split;
 use foldwise_core::{Predictions, Result, Spec, Task, Text, text};
@@ -54,6 +55,11 @@ impl Method for Logistic {
             if self.degree == 1 { encoder.centred() } else { encoder },
             self.degree,
         )?);
+        if wide::suits(training, frame.columns())
+            && let Some(model) = wide::fit(&frame, training, self.c)?
+        {
+            return Ok(model);
+        }
         let loss = Loss::new(&frame, training, self.c);
         let problem = Problem::whole(&frame);
         let weights = minimise(&loss, &problem, TOLERANCE, training.watch)?;
@@ -61,7 +67,10 @@ impl Method for Logistic {
     }
 
     fn resample(&self, job: &Job) -> Result<Predictions> {
-        if self.degree > 1 || !job.plan.trains_on_the_rest() {
+        if self.degree > 1
+            || !job.plan.trains_on_the_rest()
+            || wide::suits(&job.whole, job.whole.features.len())
+        {
             return job.each_split(|split| job.refit(self, split));
         }
         let encoders = Encoders::new(job, self.preprocessing);
