@@ -172,6 +172,7 @@ def cases() -> list:
             logistic(C=0.1, class_weight="balanced"),
         ),
         ("wide", "logistic:degree=2", {}, scaled(logistic(), after=powers(2))),
+        ("wider two", "svm:kernel=linear", {}, scaled(SVC(kernel="linear", tol=1e-5))),
         ("levels", "nb", {}, CategoricalNB()),
         ("two", "nb:threshold=0.3", {}, FixedThresholdClassifier(scaled(GaussianNB()), threshold=0.3)),
     ]

@@ -31,6 +31,15 @@ impl Kernel {
     }
 }
 
+#[inline(always)]
+pub(crate) fn raised<S: Simd>(base: f32x16<S>, degree: u32) -> f32x16<S> {
+    let mut power = base;
+    for _ in 1..degree {
+        power *= base;
+    }
+    power
+}
+
 /// The kernel of `N` pairs of a block and a query, whose independent sums keep the processor busy.
 #[inline(always)]
 fn tile<S: Simd, const N: usize>(
@@ -63,11 +72,7 @@ fn tile<S: Simd, const N: usize>(
                 }
             }
             for sum in &mut sums {
-                let base = *sum + offset;
-                *sum = base;
-                for _ in 1..degree {
-                    *sum *= base;
-                }
+                *sum = raised(*sum + offset, degree);
             }
         }
     }

@@ -36,6 +36,7 @@ pub mod remainder;
 pub mod softmax;
 pub mod sparse;
 pub mod survey;
+pub mod table;
 
 #[cfg(test)]
 mod tests;

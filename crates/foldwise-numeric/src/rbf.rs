@@ -5,10 +5,11 @@ use std::f32::consts::LOG2_E;
 use fearless_simd::{f32x16, prelude::*};
 
 use crate::exp::half_power;
-use crate::kernel::add_scaled;
+use crate::kernel::{Kernel, add_scaled};
 use crate::packet::{PACKET, Packet, are_dense};
-use crate::points::{LANES, Lanes, Points, padded};
+use crate::points::{LANES, Lanes, Points};
 use crate::sparse::Queries;
+use crate::table;
 
 /// How many weighted kernels are summed in single precision.
 const RUN: usize = 32;
@@ -38,6 +39,11 @@ impl Lengths {
         Self(points.pairs().map(|blocks| blocks.map(of_block)).collect())
     }
 
+    #[inline(always)]
+    pub(crate) fn blocks(&self) -> &[Lanes] {
+        self.0.as_flattened()
+    }
+
     /// Whether none is above `longest`, which is in the points' own units.
     pub fn are_within(&self, longest: f32) -> bool {
         self.0.iter().flatten().flat_map(|lanes| lanes.0).all(|length| length <= longest * LOG2_E)
@@ -53,26 +59,8 @@ pub fn favours_packets(point: impl ExactSizeIterator<Item = f32>) -> bool {
 
 /// What a source's coordinate multiplies another point's by, and what it adds to every squared distance.
 #[inline(always)]
-fn factor_and_part(coordinate: f32) -> (f32, f32) {
+pub(crate) fn factor_and_part(coordinate: f32) -> (f32, f32) {
     (-2.0 * LOG2_E * coordinate, LOG2_E * coordinate * coordinate)
-}
-
-/// Fills `table` with a row of padded length for each of `points`. Half is computed, and half mirrored.
-pub fn table(points: &Points, lengths: &Lengths, table: &mut [f32]) {
-    /// Whole blocks and whole packets.
-    const BAND: usize = 3 * LANES;
-    let length = padded(points.len());
-    for first in (0..points.len()).step_by(BAND) {
-        let count = BAND.min(points.len() - first);
-        let packets = Packet::pack(count, points.dimensions(), |source| {
-            points.get(first + source).map(factor_and_part)
-        });
-        let (earlier, band) = table[..(first + count) * length].split_at_mut(first * length);
-        rows_packed(points, &lengths.0.as_flattened()[..(first + count).div_ceil(LANES)], &packets, band);
-        for (point, row) in earlier.chunks_exact_mut(length).enumerate() {
-            row[first..].iter_mut().zip(band.chunks_exact(length)).for_each(|(cell, own)| *cell = own[point]);
-        }
-    }
 }
 
 /// Points whose kernel with others is wanted.
@@ -101,7 +89,7 @@ impl Sources {
     pub fn rows(&self, points: &Points, lengths: &Lengths, rows: &mut [f32]) {
         match &self.0 {
             Layout::Apart(queries) => rows_apart(points, lengths, queries, rows),
-            Layout::Packed(packets) => rows_packed(points, lengths.0.as_flattened(), packets, rows),
+            Layout::Packed(packets) => table::rows(Kernel::Rbf, points, lengths.blocks(), packets, rows),
         }
     }
 
@@ -145,24 +133,9 @@ vectorised! {
 }
 
 vectorised! {
-    /// Fills the start of each row, for as many blocks as have `lengths`.
-    fn rows_packed<S>(simd, points: &Points, lengths: &[Lanes], packets: &[Packet], rows: &mut [f32]) {
-        let (rows, blocks) = (rows.as_chunks_mut::<LANES>().0, padded(points.len()) / LANES);
-        for (block, lengths) in lengths.iter().enumerate() {
-            for (packet, rows) in packets.iter().zip(rows.chunks_mut(PACKET * blocks)) {
-                let distances = packet.distances(simd, points.block(block), lengths);
-                for (distances, row) in distances.into_iter().zip(rows.chunks_exact_mut(blocks)) {
-                    half_power(distances).store_array(&mut row[block]);
-                }
-            }
-        }
-    }
-}
-
-vectorised! {
     fn add_packed<S>(simd, points: &Points, lengths: &Lengths, packets: &[Packet], weights: &[f64], sums: &mut [f64]) {
         for (packets, weights) in packets.chunks(RUN / PACKET).zip(weights.chunks(RUN / PACKET * PACKET)) {
-            for ((block, lengths), sums) in lengths.0.as_flattened().iter().enumerate().zip(sums.chunks_exact_mut(LANES)) {
+            for ((block, lengths), sums) in lengths.blocks().iter().enumerate().zip(sums.chunks_exact_mut(LANES)) {
                 let mut part = f32x16::splat(simd, 0.0);
                 for (packet, weights) in packets.iter().zip(weights.chunks(PACKET)) {
                     for (distances, &weight) in packet.distances(simd, points.block(block), lengths).into_iter().zip(weights) {

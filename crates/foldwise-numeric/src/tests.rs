@@ -159,15 +159,27 @@ fn kernel_rows_and_sums_from_products_equal_the_formula() {
             let (mut rows, mut sums) = (vec![0.0; 41 * padded(139)], vec![0.0; padded(139)]);
             sources.rows(&points, &lengths, &mut rows);
             sources.add_weighted(&points, &lengths, &weights, &mut sums);
-            rows.resize((41 + 139) * padded(139), f32::NAN);
-            rbf::table(&points, &lengths, &mut rows[41 * padded(139)..]);
             for (point, at) in coordinates.chunks(40).enumerate() {
-                for (row, query) in
-                    rows.chunks(padded(139)).zip(queries.chunks(40).chain(coordinates.chunks(40)))
-                {
+                for (row, query) in rows.chunks(padded(139)).zip(queries.chunks(40)) {
                     assert!((f64::from(row[point]) - plain(Kernel::Rbf, at, query)).abs() < 1e-6);
                 }
                 assert!((sums[point] - weighted_sum(Kernel::Rbf, at, &queries, &weights)).abs() < 5e-6);
+            }
+        });
+    }
+}
+
+#[test]
+fn a_table_of_kernels_equals_the_formula() {
+    let coordinates: Vec<f32> = noise(139 * 40, 1).iter().map(|x| x / 4.0).collect();
+    for kernel in [Kernel::Rbf, Kernel::Polynomial { degree: 3, offset: 0.5 }] {
+        on_every_path(|| {
+            let mut table = vec![f32::NAN; 139 * padded(139)];
+            crate::table::fill(kernel, &points(&coordinates, 40), &mut table);
+            for (row, source) in table.chunks(padded(139)).zip(coordinates.chunks(40)) {
+                for (&cell, at) in row.iter().zip(coordinates.chunks(40)) {
+                    assert!((f64::from(cell) - plain(kernel, at, source)).abs() < 3e-6);
+                }
             }
         });
     }

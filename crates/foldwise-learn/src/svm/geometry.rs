@@ -4,6 +4,7 @@ use foldwise_core::task::pick;
 use foldwise_numeric::kernel::{self, Kernel};
 use foldwise_numeric::points::{Points, padded};
 use foldwise_numeric::rbf::{self, Lengths, Sources};
+use foldwise_numeric::table;
 
 use super::cache::BUDGET;
 
@@ -46,10 +47,10 @@ impl Geometry {
     /// Computes every kernel row at once, if that is likely to pay and they fit the budget.
     pub fn tabulate(&mut self) {
         let size = self.points.len() * padded(self.points.len());
-        let pays = self.favours_packets && self.points.dimensions() >= MANY_AXES && size <= BUDGET;
-        if let Some(lengths) = self.lengths.as_ref().filter(|_| pays) {
+        let allows_products = self.kernel != Kernel::Rbf || self.lengths.is_some();
+        if allows_products && self.points.dimensions() >= MANY_AXES && size <= BUDGET && self.is_wide() {
             self.table.resize(size, 0.0);
-            rbf::table(&self.points, lengths, &mut self.table);
+            table::fill(self.kernel, &self.points, &mut self.table);
             self.favours_packets = false;
         }
     }
@@ -66,7 +67,9 @@ impl Geometry {
             let known = self.known_row(point as usize);
             row.iter_mut().zip(chosen).for_each(|(cell, &other)| *cell = known[other as usize]);
         }
-        Self { table, ..Self::new(self.kernel, Points::zeros(chosen.len(), 0)) }
+        let mut subset = Self { table, ..Self::new(self.kernel, Points::zeros(chosen.len(), 0)) };
+        subset.diagonal[..chosen.len()].copy_from_slice(&pick(&self.diagonal, chosen));
+        subset
     }
 
     /// Must follow any change of the points.

@@ -152,7 +152,9 @@ impl Method for Svm {
     fn cost(&self, size: Size) -> Cost {
         // Large problems outgrow the cache of kernel rows, and compute them more than once.
         let split = size.rows * size.rows * (1e-9 + 4e-11 * size.columns) * (1.0 + size.rows / 1e5);
-        Cost { split, leave_one_out: split * size.rows / 30.0 + 3e-6 * size.rows * size.classes.powi(2) }
+        // With many columns, most rows are near the margin, and a warm start saves few kernels.
+        let warm = (size.columns / 400.0).powi(2).clamp(1.0 / 30.0, 0.7);
+        Cost { split, leave_one_out: split * size.rows * warm + 3e-6 * size.rows * size.classes.powi(2) }
     }
 
     fn describe(&self) -> Description {

@@ -123,7 +123,8 @@ fn shared_equals_refit_on_tables_large_enough_for_every_shortcut() {
 fn shared_equals_refit_on_wide_tables() {
     for class_count in [0, 2, 3] {
         for task in [wide(26, 120, class_count, 21), wide(230, 40, class_count, 22)] {
-            let specs: Vec<&str> = defaults(&task).into_iter().filter(|spec| *spec != "forest").collect();
+            let mut specs: Vec<&str> = defaults(&task).into_iter().filter(|spec| *spec != "forest").collect();
+            specs.push("svm:kernel=linear,c=0.01");
             assert_shared_equals_refit(&task, &specs, &SCHEMES[..2], &Settings::default());
         }
     }
@@ -132,16 +133,19 @@ fn shared_equals_refit_on_wide_tables() {
 /// Constant columns change no kernel, but they make the SVM skip zeros, and compute one row at a time.
 #[test]
 fn kernel_rows_in_packets_and_tables_give_the_svm_of_single_rows() {
-    for (more, class_count) in [(40, 0), (40, 3), (120, 0), (120, 2)] {
+    let linear = "svm:kernel=linear,c=0.003";
+    let (narrower, wider) = ("svm:c=0.5,gamma=0.008", "svm:c=0.5,gamma=0.003");
+    for (more, class_count, spec) in
+        [(40, 0, narrower), (40, 3, narrower), (120, 0, wider), (120, 2, wider), (120, 2, linear)]
+    {
         let dense = wide(450, more, class_count, 23);
         let mut sparse = dense.clone();
         sparse.features.extend(vec![dense.features[3].clone(); 2 * more]);
-        let spec = format!("svm:c=0.5,gamma={}", 0.3 / more as f64);
         let [together, apart] = [&dense, &sparse].map(|task| {
-            resample(&*build(&spec, task, &Settings::default()).unwrap(), task, &plan("kfold:k=3", task))
+            resample(&*build(spec, task, &Settings::default()).unwrap(), task, &plan("kfold:k=3", task))
                 .unwrap()
         });
-        assert_same(&spec, "wide", &dense, &together, &apart);
+        assert_same(spec, "wide", &dense, &together, &apart);
     }
 }
 
