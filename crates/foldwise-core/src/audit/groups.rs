@@ -112,8 +112,8 @@ pub(super) fn suspects(subject: Subject, target: &Variable) -> Vec<Suspect> {
 }
 
 fn candidates<'a>(column: &'a Column, summary: &ColumnSummary) -> Vec<Candidate<'a>> {
-    // Batches and patients may be numbered by their dates.
-    let is_date = summary.kind == ColumnKind::Date;
+    // Batches and patients may be known by their dates, and a number that reads as a date may be any code.
+    let is_date = summary.kind == ColumnKind::Date && matches!(column.values, Values::Text { .. });
     if matches!(summary.role, Role::Target | Role::Leak)
         || summary.kind == ColumnKind::Empty
         || (is_date && !is_telling(summary))

@@ -27,7 +27,7 @@ pub(crate) use labels::count_codes;
 pub use prepare::{Prepared, prepare, prepare_split};
 pub use roles::{Roles, TaskKind};
 pub use summary::{ColumnKind, ColumnSummary, DataSummary, Ignored, Role};
-pub use times::times_of;
+pub use times::{evident_dates, times_of};
 
 use crate::Row;
 pub use crate::table::date::DateOrder;

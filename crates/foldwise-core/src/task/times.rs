@@ -47,17 +47,32 @@ fn numbered_dates(name: &str, numbers: &[f64]) -> Option<Vec<f64>> {
     seconds_of(numbers, packed).or_else(|| seconds_of(numbers, serial).filter(|_| says_date()))
 }
 
-/// The same for a column that nobody has called a time, which takes plainer signs: `days` may be an amount.
-pub(super) fn evident_dates(name: &str, numbers: &[f64]) -> Option<Vec<f64>> {
+/// `numbers` as seconds since 1970, if they are dates even though nobody has called the column a time.
+///
+/// That takes plain signs: `days` may be an amount.
+pub fn evident_dates(name: &str, numbers: &[f64]) -> Option<Vec<f64>> {
     /// About one eight-digit number in thirty reads as a date.
     const BY_CHANCE: usize = 3;
-    let says_date =
-        || name.contains("日期") || words_of(name).iter().any(|word| word == "date" || word == "datetime");
+    /// A spreadsheet's count for the year 2050.
+    const LAST_DAY: f64 = 54_789.0;
     let are_many = |seconds: &[f64]| {
         has_more_than(BY_CHANCE, seconds.iter().filter(|time| !time.is_nan()).map(|time| time.to_bits()))
     };
-    let packed = seconds_of(numbers, packed).filter(|seconds| are_many(seconds) || says_date());
-    packed.or_else(|| seconds_of(numbers, serial).filter(|_| says_date())).filter(|_| !is_named_id(name))
+    let packed = seconds_of(numbers, packed).filter(|seconds| are_many(seconds) || names_a_date(name));
+    let counted = || seconds_of(numbers, |days| serial(days).filter(|_| days < LAST_DAY));
+    packed.or_else(|| counted().filter(|_| names_a_date(name))).filter(|_| !is_named_id(name))
+}
+
+/// Whether `name` is that of a date, and not of an amount on one, as `sales to date` or `到期日期余额` is.
+fn names_a_date(name: &str) -> bool {
+    const LINKS: [&str; 9] = ["to", "at", "on", "by", "per", "of", "since", "until", "from"];
+    let words = words_of(name);
+    let in_english = words
+        .iter()
+        .position(|word| word == "date" || word == "datetime")
+        .is_some_and(|place| !words[..place].iter().skip(1).any(|word| LINKS.contains(&word.as_str())));
+    let ends_the_name = |(_, rest): (&str, &str)| rest == "时间" || !rest.starts_with(char::is_alphabetic);
+    in_english || name.rsplit_once("日期").is_some_and(ends_the_name)
 }
 
 /// Each of `numbers` as seconds since 1970, if `read` takes all that are not missing.

@@ -90,12 +90,14 @@ fn dates_that_were_saved_as_numbers_are_left_out_like_any_others() {
     };
     let (written, packed) = (|day| format!("2024-03-{day:02}"), |day| format!("202403{day:02}"));
     let serial = |day: u32| (45_351 + day).to_string();
-    for name in ["date", "VisitDate", "入院日期"] {
+    for name in ["date", "VisitDate", "date_of_birth", "to_date", "入院日期", "日期（首次）"] {
         assert_eq!(data(name, &serial), data(name, &written));
     }
     assert_eq!(data("admitted", &packed), data("admitted", &written));
     assert_eq!(data("admitted", &written).features, ["dose"]);
-    for name in ["age_in_days", "candidate_votes"] {
+    for name in ["age_in_days", "candidate_votes", "Sales to date", "price_at_sale_date", "到期日期余额"]
+    {
         assert_eq!(data(name, &serial).features, [name, "dose"]);
     }
+    assert_eq!(data("date_total", &|day| (2_000 * day + 15_000).to_string()).features.len(), 2);
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use foldwise_core::table::{Column, Values, listing, spelling_key};
-use foldwise_core::task::{Aligned, align};
+use foldwise_core::task::{Aligned, align, evident_dates};
 use foldwise_core::{Feature, Finding, Predictions, Result, Row, ScoreKind, Table, Text, text};
 use foldwise_io::Source;
 use foldwise_report::export::CsvWriter;
@@ -52,7 +52,15 @@ impl FittedModel {
                 .filter(|(at, column)| !features.contains(at) && column.name != answer.name);
             let is_key =
                 |column: &&Column| column.missing() == 0 && column.as_text().1.len() == column.rows();
-            let key = others.map(|(_, column)| column).find(is_key);
+            let is_date = |column: &Column| {
+                let numbers = (0..column.rows() as Row).map(|row| column.cell(row).parse().ok());
+                numbers
+                    .collect::<Option<Vec<f64>>>()
+                    .and_then(|all| evident_dates(&column.name, &all))
+                    .is_some()
+            };
+            let mut keys = others.map(|(_, column)| column).filter(is_key);
+            let key = keys.clone().find(|key| !is_date(key)).or_else(|| keys.next());
             Ok(Table::new(vec![key.cloned().unwrap_or_else(|| row_numbers(table)), answer]))
         })
     }

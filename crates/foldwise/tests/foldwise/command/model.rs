@@ -52,6 +52,8 @@ fn a_submission_has_the_identifier_and_one_answer_under_the_name_of_the_target()
     assert!(desk.succeed("predict m new.csv --submission score:0").contains("\n0201,0\n"));
     assert_fails(&desk, "predict m new.csv --submission prediction --out s.csv", 2, "--overwrite");
     assert_fails(&desk, "predict m new.csv --submission chance", 2, "prediction, score:0, score:1");
+    desk.write("dated.csv", "date,id,Sex\n20240305,a7,male\n20240309,a2,female\n");
+    assert_eq!(desk.succeed("predict m dated.csv --submission prediction"), "id,Lived\na7,0\na2,1\n");
 }
 
 #[test]

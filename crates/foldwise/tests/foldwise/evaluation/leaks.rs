@@ -105,6 +105,7 @@ fn groups_are_found_by_name_by_likeness_and_in_a_prefix() {
         words("v7", ROWS, |row| format!("k{}", row / 8)),
         numbers("v7", ROWS, |row| (100 + row / 8) as f64),
         numbers("batch", ROWS, |row| (20_240_301 + row / 8 * 7 % 30) as f64),
+        numbers("born", ROWS, |row| (19_800_301 + row / 8 * 7 % 30) as f64),
         words("file", ROWS, |row| format!("rec_S{:02}_{}", row / 8, row % 8)),
     ] {
         let name = identity.name.clone();
