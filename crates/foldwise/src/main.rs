@@ -1,10 +1,11 @@
 //! The `foldwise` command.
 
+mod heap;
+
 use std::process::ExitCode;
 
-/// Takes memory from the system in large pages. Asking for small ones costs a short run up to a third of its time.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static HEAP: heap::Heap = heap::Heap;
 
 fn main() -> ExitCode {
     foldwise::cli::main()
