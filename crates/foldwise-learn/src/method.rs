@@ -66,6 +66,8 @@ pub struct Size {
     /// The number of columns once categories are encoded.
     pub columns: f64,
     pub classes: f64,
+    /// Whether some number is missing, so that splits differ in their fills.
+    pub has_gaps: bool,
 }
 
 /// Seconds of one core.
@@ -172,6 +174,26 @@ impl Job<'_> {
     /// Runs `predict` on each split in parallel, and joins what it gives.
     pub fn each_split(&self, predict: impl Fn(usize) -> Result<Predictions> + Sync) -> Result<Predictions> {
         each_split(self.splits.clone(), self.whole.watch, predict).map(Predictions::join)
+    }
+
+    /// Has `predict` serve the splits `size` at a time, and refits each for which it gives none.
+    ///
+    /// Batches are cut by split number alone, so that no result depends on who asks for which.
+    pub fn each_batch(
+        &self,
+        method: &impl Method,
+        size: usize,
+        predict: impl Fn(Range<usize>) -> Result<Vec<Option<Predictions>>> + Sync,
+    ) -> Result<Predictions> {
+        let batch = |batch: usize| {
+            let splits = batch * size..self.plan.len().min((batch + 1) * size);
+            let wanted =
+                splits.clone().zip(predict(splits)?).filter(|(split, _)| self.splits.contains(split));
+            let parts = wanted.map(|(split, shared)| shared.map_or_else(|| self.refit(method, split), Ok));
+            parts.collect::<Result<Vec<_>>>().map(Predictions::join)
+        };
+        each_split(self.splits.start / size..self.splits.end.div_ceil(size), self.whole.watch, batch)
+            .map(Predictions::join)
     }
 
     /// Fits one split from nothing: the way out for a split that shared work cannot serve.

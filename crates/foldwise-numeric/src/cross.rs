@@ -19,7 +19,9 @@ macro_rules! cross {
             const LANES: usize = 32 / size_of::<$type>();
 
             vectorised! {
-                /// See [`Real::add_dots`](crate::real::Real::add_dots).
+                /// Adds to `sums` the dot product of each of `left` with each of `right`, times `factor`.
+                ///
+                /// With no `right`, it is `left` again, and only the lower triangle of `sums` has a meaning.
                 pub fn add_dots<S>(
                     simd, sums: &mut faer::Mat<$type>, factor: $type, left: &[&[$type]], right: Option<&[&[$type]]>,
                 ) {

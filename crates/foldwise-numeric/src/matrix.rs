@@ -3,12 +3,15 @@
 //! None of these functions is generic, so faer's routines are compiled here once. All run on the
 //! calling thread, so their rounding does not depend on the number of threads.
 
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
 use faer::linalg::matmul::matmul;
 use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
-use faer::{Accum, Par, Side};
+use faer::prelude::default;
+use faer::{Accum, Par};
 use fearless_simd::{f64x8, prelude::*};
 
-use crate::real::{Real, columns_of};
+use crate::real::Real;
 
 /// A matrix stored column by column.
 pub type Matrix = faer::Mat<f64>;
@@ -20,13 +23,25 @@ pub type ViewMut<'a> = faer::MatMut<'a, f64>;
 vectorised! {
     /// The sum of the products of `first` and `second`, with a rounding that their alignment cannot change.
     pub fn dot<S>(simd, first: &[f64], second: &[f64]) -> f64 {
-        let ((first, first_rest), (second, second_rest)) = (first.as_chunks::<8>(), second.as_chunks::<8>());
-        let mut sums = f64x8::splat(simd, 0.0);
-        for (first, second) in first.iter().zip(second) {
-            sums += f64x8::load_array_ref(simd, first) * f64x8::load_array_ref(simd, second);
-        }
-        let rest = first_rest.iter().zip(second_rest).map(|(first, second)| first * second);
-        sums.to_array().into_iter().chain(rest).sum()
+        dot_on(simd, first, second)
+    }
+}
+
+#[inline(always)]
+fn dot_on<S: Simd>(simd: S, first: &[f64], second: &[f64]) -> f64 {
+    let ((first, first_rest), (second, second_rest)) = (first.as_chunks::<8>(), second.as_chunks::<8>());
+    let mut sums = f64x8::splat(simd, 0.0);
+    for (first, second) in first.iter().zip(second) {
+        sums += f64x8::load_array_ref(simd, first) * f64x8::load_array_ref(simd, second);
+    }
+    let rest = first_rest.iter().zip(second_rest).map(|(first, second)| first * second);
+    sums.to_array().into_iter().chain(rest).sum()
+}
+
+vectorised! {
+    /// Adds `factor × more` to `sum`.
+    pub fn add_scaled<S>(_simd, sum: &mut [f64], factor: f64, more: &[f64]) {
+        sum.iter_mut().zip(more).for_each(|(sum, more)| *sum += factor * more);
     }
 }
 
@@ -37,7 +52,7 @@ pub fn add_product(sum: ViewMut<'_>, factor: f64, left: View<'_>, right: View<'_
 
 /// Adds `factor × rowsᵀ × rows` to the symmetric `sum`.
 pub fn add_square(sum: &mut Matrix, factor: f64, rows: &Matrix) {
-    f64::add_dots(sum, factor, &columns_of(rows, 0..rows.nrows()), None);
+    f64::add_square(sum, factor, rows);
     for column in 1..sum.ncols() {
         (0..column).for_each(|row| sum[(row, column)] = sum[(column, row)]);
     }
@@ -78,9 +93,19 @@ vectorised! {
     }
 }
 
-/// Replaces `columns` by `lower`⁻¹ `columns`, where `lower` is triangular.
-fn solve_lower(lower: View<'_>, columns: ViewMut<'_>) {
-    solve_lower_triangular_in_place(lower, columns, Par::Seq);
+vectorised! {
+    /// Replaces `column` by (L Lᵀ)⁻¹ `column`. For one column, this is several times faster than a blocked solve.
+    fn substitute<S>(simd, lower: &Matrix, column: &mut [f64]) {
+        let below = |at: usize| &lower.col_as_slice(at)[at + 1..];
+        for at in 0..column.len() {
+            let solved = column[at] / lower[(at, at)];
+            column[at] = solved;
+            column[at + 1..].iter_mut().zip(below(at)).for_each(|(later, factor)| *later -= solved * factor);
+        }
+        for at in (0..column.len()).rev() {
+            column[at] = (column[at] - dot_on(simd, below(at), &column[at + 1..])) / lower[(at, at)];
+        }
+    }
 }
 
 /// The factor L of a symmetric matrix L Lᵀ.
@@ -91,16 +116,31 @@ impl Cholesky {
     /// Factors `symmetric`, of which only the lower triangle is read.
     ///
     /// Gives up when the columns before some column explain all but `least_share` of its diagonal.
-    pub fn new(symmetric: View<'_>, least_share: f64) -> Option<Self> {
-        let lower = symmetric.llt(Side::Lower).ok()?.L().to_owned();
-        let holds = |i: usize| lower[(i, i)].powi(2) > least_share * symmetric[(i, i)];
-        (0..lower.nrows()).all(holds).then_some(Self(lower))
+    pub fn new(mut symmetric: Matrix, least_share: f64) -> Option<Self> {
+        let size = symmetric.nrows();
+        let diagonal: Vec<f64> = (0..size).map(|at| symmetric[(at, at)]).collect();
+        let mut memory = MemBuffer::new(cholesky_in_place_scratch::<f64>(size, Par::Seq, default()));
+        cholesky_in_place(symmetric.as_mut(), default(), Par::Seq, MemStack::new(&mut memory), default())
+            .ok()?;
+        (0..size).for_each(|column| symmetric.col_as_slice_mut(column)[..column].fill(0.0));
+        let holds = |at: usize| symmetric[(at, at)].powi(2) > least_share * diagonal[at];
+        (0..size).all(holds).then_some(Self(symmetric))
     }
 
     /// Replaces `columns` by (L Lᵀ)⁻¹ `columns`.
     pub fn solve(&self, mut columns: ViewMut<'_>) {
-        solve_lower(self.lower(), columns.as_mut());
+        if columns.ncols() == 1
+            && let Some(column) = columns.as_mut().col_mut(0).try_as_col_major_mut()
+        {
+            return substitute(&self.0, column.as_slice_mut());
+        }
+        self.solve_lower(columns.as_mut());
         self.solve_upper(columns);
+    }
+
+    /// Replaces `columns` by L⁻¹ `columns`.
+    pub fn solve_lower(&self, columns: ViewMut<'_>) {
+        solve_lower_triangular_in_place(self.lower(), columns, Par::Seq);
     }
 
     /// Replaces `columns` by L⁻ᵀ `columns`.
@@ -145,8 +185,8 @@ impl Singular {
 /// takes each of its eigenvalues to the nearer of 0 and 1. That costs far less than a decomposition.
 pub fn null_projector(products: View<'_>, least: f64) -> Option<Matrix> {
     let mut root = Matrix::identity(products.nrows(), products.nrows());
-    let raised = Cholesky::new((products + &root * faer::Scale(least)).as_ref(), 0.0)?;
-    solve_lower(raised.lower(), root.as_mut());
+    let raised = Cholesky::new(products + &root * faer::Scale(least), 0.0)?;
+    raised.solve_lower(root.as_mut());
     let mut projector = product(root.transpose(), root.as_ref()) * faer::Scale(least);
     for _ in 0..100 {
         let square = product(projector.as_ref(), projector.as_ref());

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use crate::cuts::{self, Channel, Node, Sweep};
 use crate::kernel::{self, Kernel, Response};
-use crate::matrix::{Matrix, add_square, dot, mahalanobis, null_projector, product};
+use crate::matrix::{Cholesky, Matrix, add_scaled, add_square, dot, mahalanobis, null_projector, product};
 use crate::neighbours::{BoxTree, Candidates, Counted, Space};
 use crate::pair_selection::{Gradients, Run, Step, advance, best_partner, start};
 use crate::partition::{self, Edges};
@@ -275,12 +275,37 @@ fn mahalanobis_undoes_the_factor() {
 #[test]
 fn a_square_fills_both_triangles() {
     on_every_path(|| {
-        for (length, size) in [(5, 1), (5, 3), (16, 5), (601, 13)] {
+        for (length, size) in [(5, 1), (5, 3), (16, 5), (601, 13), (1, 70), (90, 133)] {
             let rows = Matrix::from_fn(length, size, |row, column| ((row * column + row) % 11) as f64);
             let mut sum = Matrix::zeros(size, size);
             add_square(&mut sum, -1.0, &rows);
             assert_eq!(sum, -product(rows.transpose(), rows.as_ref()));
         }
+    });
+}
+
+#[test]
+fn a_solve_undoes_the_product_for_one_column_and_for_several() {
+    let (cells, mut products) = (noise(60 * 37, 21), Matrix::zeros(37, 37));
+    add_square(&mut products, 1.0, &Matrix::from_fn(60, 37, |row, column| cells[37 * row + column].into()));
+    let cholesky = Cholesky::new(products.clone(), 0.0).unwrap();
+    on_every_path(|| {
+        for count in [1, 3] {
+            let wanted = Matrix::from_fn(37, count, |row, column| (row + 5 * column) as f64);
+            let mut solved = product(products.as_ref(), wanted.as_ref());
+            cholesky.solve(solved.as_mut());
+            assert!((solved - wanted).norm_max() < 1e-10);
+        }
+    });
+}
+
+#[test]
+fn a_scaled_sum_takes_every_part() {
+    on_every_path(|| {
+        let (mut sum, more): (Vec<f64>, Vec<f64>) =
+            (0..37).map(|at| (f64::from(at), f64::from(2 * at))).unzip();
+        add_scaled(&mut sum, 1.5, &more);
+        assert!(sum.into_iter().eq((0..37).map(|at| f64::from(4 * at))));
     });
 }
 
@@ -291,10 +316,10 @@ fn dots_take_every_pair_of_columns() {
     on_every_path(|| {
         for cut in [1, 6, 7] {
             let ((left, right), mut sums) = (columns.split_at(cut), Mat::zeros(cut, 11 - cut));
-            f32::add_dots(&mut sums, 2.0, left, Some(right));
+            f32::add_dots(&mut sums, left, right);
             for (down, across) in (0..cut).flat_map(|down| (0..11 - cut).map(move |across| (down, across))) {
                 let dot: f32 = left[down].iter().zip(right[across]).map(|(a, b)| a * b).sum();
-                assert_eq!(sums[(down, across)], 2.0 * dot);
+                assert_eq!(sums[(down, across)], dot);
             }
         }
     });

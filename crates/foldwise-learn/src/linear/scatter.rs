@@ -11,7 +11,7 @@ use crate::method::{Fitted, Job, Method, Training, Truth};
 use crate::preprocess::{Encoders, Preprocessing, Summary};
 
 /// A subtraction that leaves less than this share of a sum of squares has lost too many digits.
-const LEAST_REMAINDER: f64 = 1e-3;
+pub const LEAST_REMAINDER: f64 = 1e-3;
 
 /// Rows are encoded this many at a time.
 const BATCH: usize = 512;
@@ -98,10 +98,17 @@ impl Scatter {
                 factor == 0.0 || products[(column, column)] >= LEAST_REMAINDER * before[(column, column)]
             };
             recipes.iter().all(|recipe| holds(&recipe.parts[0])).then(|| {
-                Matrix::from_fn(recipes.len(), recipes.len(), |row, column| {
-                    recipes[column]
-                        .mix(|second| recipes[row].mix(|first| products.col_as_slice(second)[first]))
-                })
+                let (mut mapped, mut mixed) = (Matrix::zeros(recipes.len(), recipes.len()), Vec::new());
+                for (column, Recipe { parts: [(own, stretch), (mark, shift)], .. }) in
+                    recipes.iter().enumerate()
+                {
+                    let parts = products.col_as_slice(*own).iter().zip(products.col_as_slice(*mark));
+                    mixed.clear();
+                    mixed.extend(parts.map(|(own, mark)| stretch * own + shift * mark));
+                    let cells = mapped.col_as_slice_mut(column).iter_mut().zip(recipes);
+                    cells.for_each(|(cell, recipe)| *cell = recipe.mix(|row| mixed[row]));
+                }
+                mapped
             })
         };
         let map_means = |means: &Vec<f64>| {

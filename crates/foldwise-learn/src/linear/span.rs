@@ -34,7 +34,7 @@ impl Span {
                 products[(row, row)] += ridge;
             }
         }
-        Some(Self { products: Cholesky::new(products.as_ref(), LEAST_PIVOT)?, rows, lift })
+        Some(Self { products: Cholesky::new(products, LEAST_PIVOT)?, rows, lift })
     }
 
     /// For each column of `shares`, the sum of the rows with those weights.

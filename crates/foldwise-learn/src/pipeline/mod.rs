@@ -10,6 +10,7 @@ mod tuning;
 use std::ops::Range;
 
 use foldwise_core::learner::refit;
+use foldwise_core::table::number::any_of;
 use foldwise_core::{
     Feature, Learner, Model, Plan, Predictions, Result, Row, Spec, Split, Task, Text, Watch, data_error,
     text, usage_error,
@@ -151,6 +152,10 @@ impl<M: Method> Learner for Pipeline<M> {
             features: task.features.len() as f64,
             columns: task.features.iter().map(width).sum::<usize>() as f64,
             classes: task.classes().map_or(2.0, |classes| classes.names.len() as f64),
+            has_gaps: task
+                .features
+                .iter()
+                .any(|feature| feature.levels.is_none() && any_of(&feature.values, f64::is_nan)),
         };
         let cost = self.grid.methods[0].cost(size);
         if self.is_plain() && plan.is_leave_one_out() {

@@ -200,6 +200,56 @@ fn logistic_regression_leaves_one_out_as_its_refit_does_on_long_tails() {
     }
 }
 
+/// No number is missing, so splits differ in scale alone. Some rows are alone in a level or in a rare column.
+fn complete(rows: usize, class_count: usize, noise: usize) -> Task {
+    let mut task = wide(rows, noise, class_count, 24);
+    task.features.remove(0);
+    let rare = (0..task.rows()).map(|row| if row == 7 { 3.0 } else { f64::from(row == 30) / 100.0 });
+    task.features.push(Feature::numeric("rare", rare.collect()));
+    task
+}
+
+#[test]
+fn leaving_one_out_of_the_whole_tables_factor_equals_the_refit() {
+    for scale in [Scale::Standard, Scale::MinMax, Scale::None] {
+        let settings = Settings { scale, ..Settings::default() };
+        for (rows, noise) in [(130, 2), (60, 45)] {
+            let ridges = ["ridge", "ridge:alpha=0.01", "ridge:alpha=300"];
+            assert_shared_equals_refit(&complete(rows, 0, noise), &ridges, &["loo"], &settings);
+            assert_shared_equals_refit(&complete(rows, 3, noise), &["lda", "qda"], &["loo"], &settings);
+        }
+        for class_count in [2, 3] {
+            let mut task = long_tailed(150, class_count, 12);
+            task.features.push(Feature::numeric("constant", vec![0.1; 150]));
+            assert_shared_equals_refit(&task, &["lda", "qda"], &["loo"], &settings);
+        }
+    }
+}
+
+/// A column that is a sum of others exactly, to within rounding to 5 digits, or but for a shift of one class.
+#[test]
+fn lda_leaves_one_out_as_its_refit_does_on_collinear_columns() {
+    let whole = complete(90, 3, 3);
+    let (labels, [a, b]) = (&whole.classes().unwrap().labels, [1, 5].map(|at| &whole.features[at].values));
+    let spoils: [&dyn Fn(f64, usize) -> f64; 3] =
+        [&|sum, _| sum, &|sum, _| (sum * 1e5).round() / 1e5, &|sum, row| sum + f64::from(labels[row] == 1)];
+    for spoil in spoils {
+        let mut task = whole.clone();
+        task.features
+            .push(Feature::numeric("sum", (0..a.len()).map(|row| spoil(a[row] + b[row], row)).collect()));
+        assert_shared_equals_refit(&task, &["lda"], &["loo"], &Settings::default());
+    }
+}
+
+/// The classes can almost be parted, so the whole table's Hessian says little about a fold.
+#[test]
+fn logistic_regression_equals_its_refit_where_folds_need_their_own_hessian() {
+    for class_count in [2, 3] {
+        let task = wide(240, 90, class_count, 25);
+        assert_shared_equals_refit(&task, &["logistic:c=10"], &["kfold:k=4"], &Settings::default());
+    }
+}
+
 /// Left-out rows share a scan under the whole table's scales, and a large hold-out scans its training rows alone.
 #[test]
 fn scanning_for_neighbours_equals_the_refit() {
@@ -251,9 +301,11 @@ fn trees_and_neighbours_equal_their_refit_on_random_tables() {
 
 #[test]
 fn a_held_out_label_never_reaches_its_prediction() {
-    for (class_count, scheme) in [(0, "loo"), (2, "loo"), (3, "loo"), (0, "kfold:k=4"), (3, "kfold:k=4")] {
-        let task = awkward(40, class_count, 9);
-        let plan = plan(scheme, &task);
+    let incomplete = [(0, "loo"), (2, "loo"), (3, "loo"), (0, "kfold:k=4"), (3, "kfold:k=4")]
+        .map(|(count, scheme)| (awkward(40, count, 9), scheme));
+    for (task, scheme) in incomplete.into_iter().chain([0, 3].map(|count| (complete(40, count, 1), "loo"))) {
+        let (plan, class_count) =
+            (plan(scheme, &task), task.classes().map_or(0, |classes| classes.names.len()));
         // The classification baseline is a fixed line over the whole table, on purpose.
         let specs = every_spec(&task)
             .into_iter()
@@ -279,8 +331,9 @@ fn a_held_out_label_never_reaches_its_prediction() {
 
 #[test]
 fn neither_threads_nor_chunks_of_splits_change_a_bit() {
-    for (class_count, scheme) in [(0, "loo"), (3, "loo"), (2, "kfold:k=4")] {
-        let task = awkward(90, class_count, 10);
+    let incomplete =
+        [(0, "loo"), (3, "loo"), (2, "kfold:k=4")].map(|(count, scheme)| (awkward(90, count, 10), scheme));
+    for (task, scheme) in incomplete.into_iter().chain([0, 3].map(|count| (complete(90, count, 1), "loo"))) {
         let plan = plan(scheme, &task);
         for spec in defaults(&task).into_iter().map(|spec| if spec == "qda" { "qda:reg=0.1" } else { spec }) {
             let learner = build(spec, &task, &Settings::default()).unwrap();

@@ -5,7 +5,9 @@
 
 use std::collections::VecDeque;
 
-use foldwise_numeric::matrix::{Cholesky, Matrix, dot};
+use foldwise_numeric::matrix::{Matrix, add_scaled, dot};
+
+use super::hessian::Hessian;
 
 const MEMORY: usize = 30;
 
@@ -26,7 +28,7 @@ const MOST_ROUGH_STEPS: usize = 60;
 
 /// An estimate of the function's curvature.
 pub enum Preconditioner {
-    Hessian(Cholesky),
+    Hessian(Hessian),
     /// Repeats along the weights, and is known only up to a factor.
     Diagonal(Vec<f64>),
 }
@@ -55,10 +57,6 @@ struct Lesson {
     curvature: f64,
 }
 
-fn add(sum: &mut [f64], factor: f64, more: &[f64]) {
-    sum.iter_mut().zip(more).for_each(|(sum, more)| *sum += factor * more);
-}
-
 fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
     a.iter().zip(b).map(|(a, b)| a - b).collect()
 }
@@ -73,8 +71,8 @@ impl Preconditioner {
         let shares: Vec<Vec<f64>> = descents.iter().enumerate().map(unwind).collect();
         match self {
             Self::Hessian(_) if descents.is_empty() => {}
-            Self::Hessian(cholesky) => {
-                cholesky.solve(directions.as_mut());
+            Self::Hessian(hessian) => {
+                hessian.solve(&mut directions);
                 for (place, descent) in descents.iter().enumerate() {
                     directions.col_as_slice_mut(place).iter_mut().for_each(|part| *part /= descent.share);
                 }
@@ -128,7 +126,7 @@ impl Descent {
             }
             if overshot {
                 self.point.clone_from(base);
-                add(&mut self.point, (before / (before - after)).clamp(0.05, 0.9), &step);
+                add_scaled(&mut self.point, (before / (before - after)).clamp(0.05, 0.9), &step);
                 self.promise = 0.0;
                 return false;
             }
@@ -163,7 +161,7 @@ impl Descent {
         direction.copy_from_slice(self.gradient());
         let take_out = |lesson: &Lesson| {
             let share = dot(&lesson.step, direction) / lesson.curvature;
-            add(direction, -share, &lesson.change);
+            add_scaled(direction, -share, &lesson.change);
             share
         };
         self.memory.iter().map(take_out).collect()
@@ -181,9 +179,9 @@ impl Descent {
     /// The second loop, and the step itself.
     fn advance(&mut self, direction: &mut [f64], shares: Vec<f64>) {
         for (lesson, share) in self.memory.iter().zip(shares).rev() {
-            add(direction, share - dot(&lesson.change, direction) / lesson.curvature, &lesson.step);
+            add_scaled(direction, share - dot(&lesson.change, direction) / lesson.curvature, &lesson.step);
         }
-        add(&mut self.point, -1.0, direction);
+        add_scaled(&mut self.point, -1.0, direction);
         let promise = dot(self.gradient(), direction).abs();
         self.remaining = promise * (CAUTION * promise / self.promise).min(1.0);
         if self.is_rough && self.remaining < ROUGH_FLOOR {

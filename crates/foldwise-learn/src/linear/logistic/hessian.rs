@@ -1,56 +1,90 @@
-//! The curvature of the loss on all rows.
+//! The curvature of the loss.
 //!
 //! Each pair of classes adds the rows' cross-products, weighted by the product of the two probabilities.
 //! Most rows are far from most pairs' boundary, and a Hessian that only guides the steps leaves those out.
+//!
+//! Only differences between classes change a probability. The factored Hessian is that of the differences from the
+//! last class, which has one output fewer.
 
 use foldwise_numeric::matrix::{Cholesky, Matrix};
 use foldwise_numeric::real::{Mat, Real};
 use rayon::prelude::*;
 
-use super::loss::{Loss, Problem};
+use super::loss::{Loss, Problem, centre_outputs};
 use super::pass::Pass;
 
 /// How many rows are summed at a time.
 const BLOCK: usize = 1040;
 
 /// A row is left out of a pair's sum if its weight is under this share of the mean.
-const SLIGHT: f64 = 1e-3;
+const SLIGHT: f64 = 1e-2;
 
-/// Nearly the Hessian of the `whole` problem at `point`, factored.
-pub fn hessian(loss: &Loss, whole: &Problem, point: &[f64]) -> Option<Cholesky> {
-    let rough = loss.rough().and_then(|rough| factored(loss, lower_blocks(&rough, whole, point, SLIGHT)));
-    rough.or_else(|| factored(loss, lower_blocks(&loss.precise(), whole, point, SLIGHT)))
+pub struct Hessian {
+    cholesky: Cholesky,
+    width: usize,
+}
+
+impl Hessian {
+    /// Nearly the Hessian of `problem` at `point`.
+    pub fn new(loss: &Loss, problem: &Problem, point: &[f64]) -> Option<Self> {
+        let free = free_outputs(loss);
+        let rough = loss.rough().map(|rough| lower_blocks(&rough, problem, point, SLIGHT, free));
+        let rough = rough.and_then(|blocks| Self::penalised(loss, problem, blocks));
+        rough.or_else(|| {
+            Self::penalised(loss, problem, lower_blocks(&loss.precise(), problem, point, SLIGHT, free))
+        })
+    }
+
+    /// The Hessian with this [`curvature`].
+    pub fn of(loss: &Loss, problem: &Problem, curvature: &Matrix) -> Option<Self> {
+        let size = free_outputs(loss) * problem.width();
+        Self::penalised(loss, problem, curvature.get(..size, ..size).to_owned())
+    }
+
+    fn penalised(loss: &Loss, problem: &Problem, mut lower: Matrix) -> Option<Self> {
+        let (size, width) = (lower.nrows(), problem.width());
+        // The penalty is on weights whose mean over the classes is 0.
+        let mean = if loss.outputs > 1 { 1.0 / loss.outputs as f64 } else { 0.0 };
+        for (term, penalty) in loss.penalties(problem).enumerate() {
+            for column in (term..size).step_by(width) {
+                lower[(column, column)] += penalty;
+                (column..size).step_by(width).for_each(|row| lower[(row, column)] -= mean * penalty);
+            }
+        }
+        Some(Self { cholesky: Cholesky::new(lower, 0.0)?, width })
+    }
+
+    /// Replaces each column of `gradients` by Newton's step against it.
+    pub fn solve(&self, gradients: &mut Matrix) {
+        let size = self.cholesky.lower().nrows();
+        self.cholesky.solve(gradients.get_mut(..size, ..));
+        for column in 0..gradients.ncols() {
+            let step = gradients.col_as_slice_mut(column);
+            step[size..].fill(0.0);
+            centre_outputs(step, self.width);
+        }
+    }
+}
+
+fn free_outputs(loss: &Loss) -> usize {
+    loss.outputs - usize::from(loss.outputs > 1)
 }
 
 /// The derivative of the [`Loss::sums`] of the `whole` problem at `point`, with nothing left out.
 pub fn curvature(loss: &Loss, whole: &Problem, point: &[f64]) -> Matrix {
-    let lower = lower_blocks(&loss.precise(), whole, point, 0.0);
+    let lower = lower_blocks(&loss.precise(), whole, point, 0.0, loss.outputs);
     Matrix::from_fn(point.len(), point.len(), |row, column| lower[(row.max(column), row.min(column))])
-}
-
-/// The factored Hessian, given at least the lower triangle of the [`curvature`].
-pub fn factored(loss: &Loss, mut hessian: Matrix) -> Option<Cholesky> {
-    let size = hessian.nrows();
-    let width = size / loss.outputs.max(1);
-    for index in 0..size {
-        if index % width < width - 1 {
-            hessian[(index, index)] += loss.penalty;
-        } else if loss.outputs > 1 {
-            (width - 1..size).step_by(width).for_each(|other| hessian[(index, other)] += 1.0);
-        }
-    }
-    Cholesky::new(hessian.as_ref(), 0.0)
 }
 
 /// Two outputs, and the lower triangle of their sum.
 type PairSum<T> = ((usize, usize), Mat<T>);
 
-fn pair_sums<T: Real>(pass: &Pass<T>, whole: &Problem, point: &[f64], slight: f64) -> Vec<PairSum<T>> {
-    let (width, outputs) = (whole.width(), pass.loss.outputs);
+fn pair_sums<T: Real>(pass: &Pass<T>, problem: &Problem, point: &[f64], slight: f64) -> Vec<PairSum<T>> {
+    let (width, outputs) = (problem.width(), pass.loss.outputs);
     // A single output is paired with the class that it stands against.
     let pairs = (0..outputs.max(2)).flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
     let mut blocks: Vec<_> = pairs.map(|pair| (pair, Mat::<T>::zeros(width, width))).collect();
-    pass.each_block(&[(whole, point)], 0..pass.loss.rows(), BLOCK, |rows, probabilities| {
+    pass.each_block(&[(problem, point)], 0..pass.loss.rows(), BLOCK, |rows, probabilities| {
         T::softmax(probabilities, probabilities.len() / outputs);
         let of = |output: usize| {
             &probabilities[output.min(outputs - 1) * (probabilities.len() / outputs)..][..rows.len()]
@@ -59,26 +93,33 @@ fn pair_sums<T: Real>(pass: &Pass<T>, whole: &Problem, point: &[f64], slight: f6
             let both =
                 |(&first, &second): (&T, &T)| first * if outputs == 1 { T::of(1.0) - second } else { second };
             let mut weights: Vec<T> = of(*earlier).iter().zip(of(*later)).map(both).collect();
-            pass.weigh(&mut weights, rows.clone());
-            let weighted = weighted_rows(pass, whole, rows.start, &weights, slight);
-            let columns: Vec<&[T]> = weighted.chunks((weighted.len() / width).max(1)).collect();
-            T::add_dots(block, T::of(1.0), &columns, None);
+            pass.weigh_run(problem, &mut weights, rows.clone());
+            T::add_square(block, T::of(1.0), &weighted_rows(pass, problem, rows.start, &weights, slight));
         });
     });
     blocks
 }
 
-fn lower_blocks<T: Real>(pass: &Pass<T>, whole: &Problem, point: &[f64], slight: f64) -> Matrix {
-    let (width, outputs) = (whole.width(), pass.loss.outputs);
-    let mut hessian = Matrix::zeros(point.len(), point.len());
-    for ((earlier, later), block) in pair_sums(pass, whole, point, slight) {
+/// The curvature of the first few `outputs`, in its lower triangle at least.
+fn lower_blocks<T: Real>(
+    pass: &Pass<T>,
+    problem: &Problem,
+    point: &[f64],
+    slight: f64,
+    outputs: usize,
+) -> Matrix {
+    let width = problem.width();
+    let mut hessian = Matrix::zeros(outputs * width, outputs * width);
+    for ((earlier, later), block) in pair_sums(pass, problem, point, slight) {
         let signs = [(earlier, earlier, 1.0), (later, later, 1.0), (later, earlier, -1.0)];
         for (down, across, sign) in signs.into_iter().filter(|&(down, ..)| down < outputs) {
             for column in 0..width {
                 let sums = &mut hessian.col_as_slice_mut(across * width + column)[down * width..][..width];
-                sums.iter_mut()
-                    .enumerate()
-                    .for_each(|(row, sum)| *sum += sign * block[(row.max(column), row.min(column))].into());
+                let lower = sums[column..].iter_mut().zip(&block.col_as_slice(column)[column..]);
+                lower.for_each(|(sum, &part)| *sum += sign * part.into());
+                if down > across {
+                    (0..column).for_each(|row| sums[row] += sign * block[(column, row)].into());
+                }
             }
         }
     }
@@ -86,14 +127,14 @@ fn lower_blocks<T: Real>(pass: &Pass<T>, whole: &Problem, point: &[f64], slight:
 }
 
 /// The rows from `first` on whose `weights` are above the `slight` share of their mean, each times the root of
-/// its weight, column by column.
+/// its weight.
 fn weighted_rows<T: Real>(
     pass: &Pass<T>,
-    whole: &Problem,
+    problem: &Problem,
     first: usize,
     weights: &[T],
     slight: f64,
-) -> Vec<T> {
+) -> Mat<T> {
     let (mut sums, (blocks, rest)) = ([T::default(); 8], weights.as_chunks::<8>());
     blocks.iter().for_each(|block| sums.iter_mut().zip(block).for_each(|(sum, &weight)| *sum += weight));
     let total: f64 = sums.iter().chain(rest).map(|&sum| sum.into()).sum();
@@ -104,10 +145,11 @@ fn weighted_rows<T: Real>(
         kept += usize::from(weight > least);
     }
     let roots: Vec<T> = rows[..kept].iter().map(|&row| T::of(weights[row as usize].into().sqrt())).collect();
-    let mut weighted = Vec::with_capacity(kept * whole.width());
-    for column in whole.columns() {
+    let mut weighted = Mat::zeros(kept, problem.width());
+    for (place, column) in problem.columns().enumerate() {
         let cells = &pass.columns.col_as_slice(column)[first..];
-        weighted.extend(rows.iter().zip(&roots).map(|(&row, &root)| root * cells[row as usize]));
+        let products = weighted.col_as_slice_mut(place).iter_mut().zip(rows.iter().zip(&roots));
+        products.for_each(|(product, (&row, &root))| *product = root * cells[row as usize]);
     }
     weighted
 }

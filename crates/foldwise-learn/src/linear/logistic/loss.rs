@@ -3,7 +3,7 @@
 //! Weights are listed output by output: one for each term, then the intercept.
 
 use foldwise_core::Row;
-use foldwise_numeric::matrix::{Matrix, dot};
+use foldwise_numeric::matrix::{Matrix, add_scaled, dot};
 use foldwise_numeric::real::Mat;
 
 use super::pass::{Pass, Points};
@@ -29,7 +29,7 @@ pub struct Loss {
     counts: Vec<usize>,
     /// One for two classes, else one for each class present.
     pub outputs: usize,
-    pub penalty: f64,
+    penalty: f64,
 }
 
 /// What differs between splits.
@@ -155,6 +155,11 @@ impl Loss {
         self.columns.ncols() > whole.width()
     }
 
+    /// The penalty on each term's weights.
+    pub fn penalties<'a>(&'a self, problem: &'a Problem) -> impl Iterator<Item = f64> + 'a {
+        problem.stretches.iter().map(|stretch| self.penalty / (stretch * stretch))
+    }
+
     /// A bound on the curvature of each term.
     pub fn diagonal(&self, whole: &Problem) -> Vec<f64> {
         whole
@@ -186,23 +191,32 @@ impl Loss {
     pub fn gradients(&self, points: &Points, sums: &Matrix) -> Vec<Vec<f64>> {
         let gradient = |(place, (problem, point)): (usize, &(&Problem, &[f64]))| {
             let (width, mut gradient) = (problem.width(), Vec::with_capacity(point.len()));
-            // Adding one number to every intercept changes no probability, so their sum is held at 0.
-            let drift: f64 =
-                if self.outputs > 1 { point.iter().skip(width - 1).step_by(width).sum() } else { 0.0 };
             for (output, weights) in point.chunks(width).enumerate() {
                 let sums = sums.col_as_slice(place * self.outputs + output);
-                let penalties = weights.iter().zip(&problem.stretches);
-                let pulls = penalties
-                    .map(|(weight, stretch)| self.penalty * weight / (stretch * stretch))
-                    .chain([drift]);
+                let pulls =
+                    weights.iter().zip(self.penalties(problem)).map(|(weight, penalty)| weight * penalty);
                 gradient.extend(
                     pulls
+                        .chain([0.0])
                         .zip(&problem.recipes)
                         .map(|(pull, recipe)| recipe.mix(|column| sums[column]) + pull),
                 );
             }
+            centre_outputs(&mut gradient, width);
             gradient
         };
         points.iter().enumerate().map(gradient).collect()
+    }
+}
+
+/// Where there are several outputs of this `width`, subtracts their mean from each.
+///
+/// That changes no probability, and leaves the least penalty, so searches keep to weights whose mean is 0.
+pub fn centre_outputs(weights: &mut [f64], width: usize) {
+    let outputs = weights.len() / width;
+    if outputs > 1 {
+        let mut means = vec![0.0; width];
+        weights.chunks(width).for_each(|output| add_scaled(&mut means, 1.0 / outputs as f64, output));
+        weights.chunks_mut(width).for_each(|output| add_scaled(output, -1.0, &means));
     }
 }

@@ -5,7 +5,7 @@ use foldwise_numeric::matrix::Matrix;
 
 use super::descent::{Descent, Preconditioner};
 use super::expansion::Expansion;
-use super::hessian::{factored, hessian};
+use super::hessian::Hessian;
 use super::loss::{Loss, Problem};
 use super::pass::Points;
 use crate::linear::no_convergence;
@@ -18,41 +18,55 @@ pub const TOLERANCE: f64 = 1e-18;
 
 const MOST_STEPS: usize = 5000;
 
-/// A split that has not converged after this many steps with the whole table's Hessian is refitted.
-const MOST_SHARED_STEPS: usize = 80;
+/// After this many steps with the whole table's Hessian, less than 1 must remain, and then shrink by this factor at
+/// each step. Else the rows that a split lacks made too much of that curvature, and it gets its own.
+const LEAST_PACE: (usize, f64) = (6, 0.55);
 
 /// The most steps on an [`Expansion`].
 const MOST_NEAR_STEPS: usize = 8;
 
 /// The minimum on all the rows to within `tolerance`, from a start at zero.
 pub fn minimise(loss: &Loss, whole: &Problem, tolerance: f64, watch: &Watch) -> Result<Vec<f64>> {
-    let size = loss.outputs * whole.width();
-    let mut descent = Descent::new(vec![0.0; size], 1.0);
-    let (mut preconditioner, mut age) = (Preconditioner::Diagonal(loss.diagonal(whole)), 0);
+    minimise_from(vec![0.0; loss.outputs * whole.width()], loss, whole, tolerance, watch)?
+        .ok_or_else(no_convergence)
+}
+
+/// The minimum of one `problem` with Hessians of its own, unless the search does not end.
+fn minimise_from(
+    start: Vec<f64>,
+    loss: &Loss,
+    problem: &Problem,
+    tolerance: f64,
+    watch: &Watch,
+) -> Result<Option<Vec<f64>>> {
+    let (size, mut descent) = (start.len(), Descent::new(start, 1.0));
+    let (mut preconditioner, mut age) = (Preconditioner::Diagonal(loss.diagonal(problem)), 0);
     // A Hessian costs about as much as this many gradients.
     let lifetime = (size / 16).clamp(1, 20);
     for _ in 0..MOST_STEPS {
         watch.check()?;
         let (points, is_rough) =
-            ([(whole, &descent.point[..])], loss.rough().is_some() && descent.allows_rough());
+            ([(problem, &descent.point[..])], loss.rough().is_some() && descent.allows_rough());
         let gradient = loss.gradients(&points, &loss.sums(&points, is_rough)).swap_remove(0);
         if descent.accept(gradient, is_rough) {
             age += 1;
-            if let Some(newer) = (age > lifetime).then(|| exact(loss, whole, &descent.point)).flatten() {
+            if let Some(newer) = (age > lifetime).then(|| exact(loss, problem, &descent.point)).flatten() {
                 (preconditioner, age) = (newer, 0);
                 descent.forget();
             }
             preconditioner.step(&mut [&mut descent]);
             if descent.remaining < tolerance {
-                return Ok(descent.point);
+                return Ok(Some(descent.point));
             }
         }
     }
-    Err(no_convergence())
+    Ok(None)
 }
 
-fn exact(loss: &Loss, whole: &Problem, point: &[f64]) -> Option<Preconditioner> {
-    (point.len() <= MOST_FOR_HESSIAN).then(|| hessian(loss, whole, point))?.map(Preconditioner::Hessian)
+fn exact(loss: &Loss, problem: &Problem, point: &[f64]) -> Option<Preconditioner> {
+    (point.len() <= MOST_FOR_HESSIAN)
+        .then(|| Hessian::new(loss, problem, point))?
+        .map(Preconditioner::Hessian)
 }
 
 /// The whole table's minimum, as a start for its splits.
@@ -79,7 +93,7 @@ impl<'a> Start<'a> {
         let point = minimise(loss, &whole, (plan.len() as f64).powi(-3).max(TOLERANCE), watch)?;
         let expands = plan.is_leave_one_out() && point.len() <= MOST_FOR_HESSIAN;
         let expansion = expands.then(|| Expansion::new(loss, &whole, &point)).flatten();
-        let shared = expansion.as_ref().and_then(|expansion| factored(loss, expansion.curvature.clone()));
+        let shared = expansion.as_ref().and_then(|expansion| Hessian::of(loss, &whole, &expansion.curvature));
         let preconditioner = shared
             .map(Preconditioner::Hessian)
             .or_else(|| exact(loss, &whole, &point))
@@ -88,7 +102,7 @@ impl<'a> Start<'a> {
         Ok(Self { loss, whole, point, preconditioner, sums, expansion })
     }
 
-    /// The minimum of each of `problems`; none for one that is slow to converge.
+    /// The minimum of each of `problems`; none for one whose search does not end.
     pub fn minimise(&self, problems: &[&Problem], watch: &Watch) -> Result<Vec<Option<Vec<f64>>>> {
         let share = |own: &Problem| 1.0 - own.held_out.len() as f64 / self.loss.rows() as f64;
         let mut searches: Vec<Search> =
@@ -98,9 +112,14 @@ impl<'a> Start<'a> {
             self.expansion.iter().try_for_each(|near| self.search_near(near, &mut searches, watch))?;
         }
         let has_hessian = matches!(self.preconditioner, Preconditioner::Hessian(_));
-        for _ in 0..if has_hessian { MOST_SHARED_STEPS } else { MOST_STEPS } {
+        for steps in 0..MOST_STEPS {
             watch.check()?;
-            let open: Vec<_> = searches.iter_mut().filter(|search| is_open(search)).collect();
+            let late = steps.checked_sub(LEAST_PACE.0).filter(|_| has_hessian);
+            let keeps_pace = |(_, descent): &Search| {
+                late.is_none_or(|late| descent.remaining < LEAST_PACE.1.powi(late as i32))
+            };
+            let open: Vec<_> =
+                searches.iter_mut().filter(|search| is_open(search) && keeps_pace(search)).collect();
             if open.is_empty() {
                 break;
             }
@@ -108,7 +127,11 @@ impl<'a> Start<'a> {
                 self.loss.rough().is_some() && open.iter().all(|(_, descent)| descent.allows_rough());
             self.step(open, is_rough, |points| self.loss.sums(points, is_rough));
         }
-        Ok(searches.into_iter().map(|search| (!is_open(&search)).then_some(search.1.point)).collect())
+        let finish = |search: Search| match is_open(&search) {
+            true => minimise_from(self.point.clone(), self.loss, search.0, TOLERANCE, watch),
+            false => Ok(Some(search.1.point)),
+        };
+        searches.into_iter().map(finish).collect()
     }
 
     /// Goes on with those `searches` whose first step stayed within reach of the `expansion`.

@@ -14,7 +14,6 @@ mod minimum;
 mod pass;
 mod wide;
 
-use foldwise_core::learner::each_split;
 use foldwise_core::{Predictions, Result, Spec, Task, Text, text};
 
 use super::basis::{Basis, Frame, describe_degree, parse_degree};
@@ -27,7 +26,7 @@ use loss::{Loss, Problem};
 use minimum::{Start, TOLERANCE, minimise};
 
 /// How many splits share one product: of many, and of a few, which must also be shared among threads.
-const BATCH: (usize, usize) = (24, 5);
+const BATCH: (usize, usize) = (48, 5);
 
 #[derive(Clone)]
 pub struct Logistic {
@@ -77,27 +76,19 @@ impl Method for Logistic {
         let frame = Frame::new(&encoders.whole, job.whole.features);
         let loss = Loss::new(&frame, &job.whole, self.c);
         let start = Start::new(&loss, Problem::whole(&frame), job.plan, job.whole.watch)?;
-        // Batches are cut by split number alone, so that no result depends on who asks for which.
-        let size = if job.plan.len() > 10 * BATCH.0 { BATCH.0 } else { BATCH.1 };
-        let batch = |batch: usize| {
-            let splits = batch * size..job.plan.len().min((batch + 1) * size);
+        let size = if job.plan.len() > 5 * BATCH.0 { BATCH.0 } else { BATCH.1 };
+        job.each_batch(self, size, |splits| {
             let prepared: Vec<_> =
-                splits.clone().map(|split| loss.problem_of(job, &encoders, &frame, split)).collect();
+                splits.map(|split| loss.problem_of(job, &encoders, &frame, split)).collect();
             let problems: Vec<&Problem> = prepared.iter().flatten().map(|(problem, _)| problem).collect();
             let mut solved = start.minimise(&problems, job.whole.watch)?.into_iter();
-            let mut predict = |(split, prepared): (usize, &Option<(Problem, Encoder)>)| {
-                let solution = prepared.as_ref().and_then(|prepared| Some((prepared, solved.next()??)));
-                job.splits.contains(&split).then(|| match solution {
-                    Some(((problem, encoder), weights)) => loss
-                        .model(&weights, problem, Basis::plain(encoder.clone()))
-                        .predict(job.whole.features, &problem.held_out),
-                    None => job.refit(self, split),
-                })
+            let predict = |prepared: Option<(Problem, Encoder)>| {
+                let ((problem, encoder), weights) = (prepared?, solved.next()??);
+                let model = loss.model(&weights, &problem, Basis::plain(encoder));
+                Some(model.predict(job.whole.features, &problem.held_out))
             };
-            splits.zip(&prepared).filter_map(&mut predict).collect::<Result<Vec<_>>>().map(Predictions::join)
-        };
-        each_split(job.splits.start / size..job.splits.end.div_ceil(size), job.whole.watch, batch)
-            .map(Predictions::join)
+            prepared.into_iter().map(predict).map(Option::transpose).collect()
+        })
     }
 
     fn cost(&self, size: Size) -> Cost {

@@ -82,7 +82,7 @@ impl<T: Real> Pass<'_, T> {
                     convert(margins, rows.clone(), problem);
                 }
                 let runs: Vec<&[T]> = margins.chunks_exact(stride).map(|run| &run[..rows.len()]).collect();
-                T::add_dots(&mut sums, T::of(1.0), &columns_of(self.columns, rows), Some(&runs));
+                T::add_dots(&mut sums, &columns_of(self.columns, rows), &runs);
             });
             sums
         };
@@ -93,13 +93,6 @@ impl<T: Real> Pass<'_, T> {
             sums.for_each(|(sum, &more)| *sum += more.into());
         }
         sums
-    }
-
-    /// Multiplies `values`, one for each of `rows`, by those rows' weights.
-    pub fn weigh(&self, values: &mut [T], rows: Range<usize>) {
-        if let Some(weights) = &self.loss.row_weights {
-            values.iter_mut().zip(&weights[rows]).for_each(|(value, &weight)| *value *= T::of(weight));
-        }
     }
 
     /// Turns one problem's probabilities on `rows` into weighted residuals, 0 for a held-out row.
@@ -119,11 +112,20 @@ impl<T: Real> Pass<'_, T> {
     /// Weighs each output's run of `residuals` on `rows`, with 0 for a row that `problem` holds out.
     pub fn weigh_for(&self, problem: &Problem, residuals: &mut [T], rows: Range<usize>) {
         let stride = residuals.len() / self.loss.outputs;
-        let before = |end: usize| problem.held_out.partition_point(|&row| (row as usize) < end);
-        let held_out = &problem.held_out[before(rows.start)..before(rows.end)];
-        for residuals in residuals.chunks_exact_mut(stride) {
-            self.weigh(residuals, rows.clone());
-            held_out.iter().for_each(|&row| residuals[row as usize - rows.start] = T::default());
+        residuals.chunks_exact_mut(stride).for_each(|run| self.weigh_run(problem, run, rows.clone()));
+    }
+
+    /// The same for one run.
+    pub fn weigh_run(&self, problem: &Problem, values: &mut [T], rows: Range<usize>) {
+        if let Some(weights) = &self.loss.row_weights {
+            values
+                .iter_mut()
+                .zip(&weights[rows.clone()])
+                .for_each(|(value, &weight)| *value *= T::of(weight));
+        }
+        let later = &problem.held_out[problem.held_out.partition_point(|&row| (row as usize) < rows.start)..];
+        for row in later.iter().map(|&row| row as usize).take_while(|&row| row < rows.end) {
+            values[row - rows.start] = T::default();
         }
     }
 }

@@ -3,18 +3,21 @@
 //! Well-conditioned products of the columns, or of a wide table's rows, are solved by Cholesky, and anything
 //! else by the singular values of the rows themselves. Collinear or wide data gets the least-norm solution.
 
+mod left_out;
+
 use foldwise_core::{Predictions, Result, Row, Spec, Task, text, usage_error};
 use foldwise_numeric::matrix::{Cholesky, Matrix, Singular, product};
 
 use super::basis::{Basis, Frame, describe_degree, parse_degree};
-use super::no_convergence;
 use super::scatter::{self, Scatter, centre, fill_null_space, with_target};
 use super::span::{LEAST_PIVOT, Span};
 use super::weights::Weights;
+use super::{left_out_cost, no_convergence};
 use crate::Settings;
 use crate::description::Description;
 use crate::method::{Cost, Fitted, Job, Method, Size, Training, by_family};
 use crate::preprocess::{Encoder, Preprocessing};
+use left_out::LeftOut;
 
 /// Singular values below this share of the largest are zero but for rounding.
 const NEGLIGIBLE: f64 = 1e-12;
@@ -70,6 +73,9 @@ impl<const PENALISED: bool> Method for LeastSquares<PENALISED> {
         if self.degree > 1 {
             return job.each_split(|split| job.refit(self, split));
         }
+        if let Some(left_out) = LeftOut::new(job, self.preprocessing, self.alpha) {
+            return left_out.resample(self, job);
+        }
         scatter::resample(self, job, self.preprocessing, true, |scatter, basis| {
             self.solve(scatter, basis).map(Ok)
         })
@@ -94,11 +100,9 @@ impl<const PENALISED: bool> Method for LeastSquares<PENALISED> {
         let columns = (1..=self.degree)
             .fold(1.0, |count, degree| count * (size.columns + degree as f64) / degree as f64);
         let split = size.rows * columns * (5e-9 + 1e-10 * columns.min(size.rows));
-        let is_shared = 2.0 * columns < size.rows && (self.degree == 1 || self.alpha == 0.0);
-        Cost {
-            split,
-            leave_one_out: size.rows * if is_shared { 2e-6 + 1e-8 * columns * columns } else { split },
-        }
+        let is_shared = self.degree == 1 || self.alpha == 0.0;
+        let row = if is_shared { left_out_cost(Size { columns, ..size }, true, split) } else { split };
+        Cost { split, leave_one_out: size.rows * row }
     }
 
     fn describe(&self) -> Description {
@@ -131,7 +135,7 @@ impl<const PENALISED: bool> LeastSquares<PENALISED> {
         }
         (0..columns).for_each(|column| products[(column, column)] += self.alpha);
         let mut slopes = all.get(..columns, columns..).to_owned();
-        Cholesky::new(products.as_ref(), LEAST_PIVOT)?.solve(slopes.as_mut());
+        Cholesky::new(products, LEAST_PIVOT)?.solve(slopes.as_mut());
         Some(through_the_means(basis, &slopes, &scatter.means[0]))
     }
 
