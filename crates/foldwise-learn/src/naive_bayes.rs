@@ -134,13 +134,14 @@ impl NaiveBayes {
         let mut levels = vec![0.0; training.features.len()];
         encoder.terms.iter().filter(|term| term.factor > 0.0).for_each(|term| levels[term.feature] += 1.0);
 
-        let (mut terms, mut curves) = (Vec::new(), Vec::with_capacity(tally.summaries.len()));
+        let (mut terms, mut curves) = (Vec::with_capacity(encoder.terms.len()), Vec::with_capacity(tally.summaries.len()));
+        let mut determinants = vec![LogProduct::ONE; constants.len()];
         let tallied = encoder.terms.iter().zip(tally.summaries.chunks_exact(constants.len()));
         // A term that is constant on the training rows says the same of every class.
         for (term, summaries) in tallied.filter(|(term, _)| term.variance > 0.0) {
             let floor = rounded(floor / (term.factor * term.factor));
             terms.push(*term);
-            for ((summary, &size), constant) in summaries.iter().zip(&tally.sizes).zip(&mut constants) {
+            for ((summary, &size), determinant) in summaries.iter().zip(&tally.sizes).zip(&mut determinants) {
                 curves.push(if size == 0.0 {
                     (0.0, 0.0)
                 } else if term.level.is_some() {
@@ -148,17 +149,42 @@ impl NaiveBayes {
                 } else {
                     let filled = summary.filled(size, term.fill);
                     let variance = filled.variance() + floor;
-                    *constant -= 0.5 * variance.ln();
+                    determinant.multiply(variance);
                     (filled.mean, 0.5 / variance)
                 });
             }
         }
+        constants.iter_mut().zip(determinants).for_each(|(constant, product)| *constant -= 0.5 * product.ln());
         Likelihoods { constants, terms, curves }
+    }
+}
+
+/// The logarithm of a long product, which takes one only when the product would leave the range of a double.
+#[derive(Clone, Copy)]
+struct LogProduct {
+    logarithm: f64,
+    rest: f64,
+}
+
+impl LogProduct {
+    const ONE: Self = Self { logarithm: 0.0, rest: 1.0 };
+
+    #[inline]
+    fn multiply(&mut self, factor: f64) {
+        match (self.rest * factor).is_normal() {
+            true => self.rest *= factor,
+            false => *self = Self { logarithm: self.ln(), rest: factor },
+        }
+    }
+
+    fn ln(self) -> f64 {
+        self.logarithm + self.rest.ln()
     }
 }
 
 impl Fitted for Likelihoods {
     fn predict(&self, features: &[Feature], rows: &[Row]) -> Result<Predictions> {
+        let fall = |cell: f64, (peak, steepness): (f64, f64)| steepness * (cell - peak).powi(2);
         let mut cells = Vec::with_capacity(rows.len().min(BATCH));
         Ok(from_margins(rows, self.constants.len(), |rows, margins| {
             for (margins, &constant) in margins.iter_mut().zip(&self.constants) {
@@ -166,12 +192,15 @@ impl Fitted for Likelihoods {
             }
             for (term, curves) in self.terms.iter().zip(self.curves.chunks_exact(self.constants.len())) {
                 let column = &features[term.feature].values;
+                if let [row] = rows {
+                    let cell = term.unscaled(column[*row as usize]);
+                    margins.iter_mut().zip(curves).for_each(|(margins, curve)| margins[0] -= fall(cell, *curve));
+                    continue;
+                }
                 cells.clear();
                 cells.extend(rows.iter().map(|&row| term.unscaled(column[row as usize])));
-                for (margins, &(peak, steepness)) in margins.iter_mut().zip(curves) {
-                    for (margin, cell) in margins.iter_mut().zip(&cells) {
-                        *margin -= steepness * (cell - peak).powi(2);
-                    }
+                for (margins, &curve) in margins.iter_mut().zip(curves) {
+                    margins.iter_mut().zip(&cells).for_each(|(margin, &cell)| *margin -= fall(cell, curve));
                 }
             }
         }))

@@ -39,6 +39,7 @@ impl ColumnTotals {
     /// Appends the column's terms for the `count` rows that remain without `removed`.
     ///
     /// Returns false, and appends nothing, when the subtraction cancels.
+    #[inline]
     pub fn push_terms(&self, input: Input, removed: &[Row], terms: &mut Vec<Term>) -> bool {
         match self {
             Self::Levels(counts) => {
@@ -52,7 +53,9 @@ impl ColumnTotals {
                 };
                 let gone = if sorted.is_empty() { Vec::new() } else { sorted_cells(input.feature, removed) };
                 let nth = |place| nth_remaining(sorted, &gone, place);
-                terms.extend((summary.count > 0.0).then(|| number_term(input, summary, nth)));
+                if summary.count > 0.0 {
+ terms.push(number_term(input, summary, nth));
+}
             }
         }
         true
@@ -120,6 +123,7 @@ fn level_terms(input: Input, counts: &[u32]) -> impl Iterator<Item = Term> {
     )
 }
 
+#[inline]
 fn number_term(input: Input, present: Summary, nth: impl Fn(usize) -> f64) -> Term {
     let last = present.count as usize - 1;
     let fill = match input.preprocessing.impute {
@@ -148,6 +152,7 @@ fn number_term(input: Input, present: Summary, nth: impl Fn(usize) -> f64) -> Te
 /// whether the mean was summed or found by subtraction.
 fn snapped_mean(summary: Summary) -> f64 {
     const EXPONENT: u64 = 0x7ff << 52;
-    let grid = f64::from_bits(summary.variance().sqrt().to_bits() & EXPONENT) / (1_u64 << 38) as f64;
-    if grid > 0.0 { (summary.mean / grid).round() * grid } else { summary.mean }
+    // Doubles of this size are one step of the grid apart.
+    let shift = f64::from_bits(summary.variance().sqrt().to_bits() & EXPONENT) * (1.5 * ROUNDER / (1_u64 << 38) as f64);
+    (summary.mean + shift) - shift
 }
