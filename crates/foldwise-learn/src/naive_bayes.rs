@@ -134,7 +134,8 @@ impl NaiveBayes {
         let mut levels = vec![0.0; training.features.len()];
         encoder.terms.iter().filter(|term| term.factor > 0.0).for_each(|term| levels[term.feature] += 1.0);
 
-        let (mut terms, mut curves) = (Vec::with_capacity(encoder.terms.len()), Vec::with_capacity(tally.summaries.len()));
+        let (mut terms, mut curves) =
+            (Vec::with_capacity(encoder.terms.len()), Vec::with_capacity(tally.summaries.len()));
         let mut determinants = vec![LogProduct::ONE; constants.len()];
         let tallied = encoder.terms.iter().zip(tally.summaries.chunks_exact(constants.len()));
         // A term that is constant on the training rows says the same of every class.
@@ -154,7 +155,10 @@ impl NaiveBayes {
                 });
             }
         }
-        constants.iter_mut().zip(determinants).for_each(|(constant, product)| *constant -= 0.5 * product.ln());
+        constants
+            .iter_mut()
+            .zip(determinants)
+            .for_each(|(constant, product)| *constant -= 0.5 * product.ln());
         Likelihoods { constants, terms, curves }
     }
 }
@@ -194,7 +198,10 @@ impl Fitted for Likelihoods {
                 let column = &features[term.feature].values;
                 if let [row] = rows {
                     let cell = term.unscaled(column[*row as usize]);
-                    margins.iter_mut().zip(curves).for_each(|(margins, curve)| margins[0] -= fall(cell, *curve));
+                    margins
+                        .iter_mut()
+                        .zip(curves)
+                        .for_each(|(margins, curve)| margins[0] -= fall(cell, *curve));
                     continue;
                 }
                 cells.clear();

@@ -127,7 +127,10 @@ impl Data {
         let asked = self.roles.assign(names)?;
         let is_needed = |&at: &usize| matches!(asked[at], Some(Role::Target | Role::Group | Role::Time));
         let positions = (0..names.len()).filter(is_needed).collect();
-        Ok((positions, Roles { features: Vec::new(), drop: Vec::new(), ..self.roles.by_name(names)? }))
+        let mut roles = Roles { features: Vec::new(), drop: Vec::new(), ..self.roles.by_name(names)? };
+        // A target that was not named is still the last column with no other role.
+        roles.target.retain(|_| !self.roles.target.is_empty());
+        Ok((positions, roles))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::groups::read_groups;
 use super::selection::{Verdict, select_features};
-use super::target::{check_learnable, read_target, settle_classes};
+use super::target::{check_learnable, read_target, refuse_remarks, settle_classes};
 use super::totals::refuse_totals;
 use super::{DataSummary, Role, Roles, Task, times_of};
 use crate::table::{Column, Table};
@@ -71,6 +71,9 @@ impl<'a> Draft<'a> {
         let (asked, mut findings) = (roles.assign(&table.names())?, Vec::new());
         let targets: Vec<&Column> = having(table, &asked, Role::Target).collect();
         let (target, row_numbers) = read_target(&targets, roles.task, &mut findings)?;
+        if roles.target.is_empty() {
+            refuse_remarks(targets[0], row_numbers.len())?;
+        }
         let target_name = targets.iter().map(|column| column.name.as_str()).collect::<Vec<_>>().join(",");
         let task = Task { features: Vec::new(), target_name, target, groups: None, times: None, row_numbers };
         Ok(Self { table, roles, asked, task, findings })

@@ -13,6 +13,9 @@ const YES: [&str; 10] = ["1", "true", "yes", "positive", "是", "y", "t", "pos",
 const NO: [&str; 11] =
     ["0", "false", "no", "negative", "否", "n", "f", "neg", "阴性", "tested negative", "-1"];
 
+const REMARKS: [&str; 9] =
+    ["remark", "remarks", "note", "notes", "comment", "comments", "备注", "備註", "说明"];
+
 /// The most values that a column of whole numbers may have and still be taken for classes.
 const MOST_NUMBERED_CLASSES: usize = 20;
 
@@ -45,6 +48,23 @@ pub(super) fn read_target(
     }
     findings.extend(missing_finding(names, &every_row, &row_numbers));
     Ok((target, row_numbers))
+}
+
+/// Fails if `column`, which is the target only by its place, looks like remarks: `filled` of its rows have a value.
+pub(super) fn refuse_remarks(column: &Column, filled: usize) -> Result<()> {
+    let (name, rows) = (&column.name, column.rows());
+    let sign = if 2 * filled < rows {
+        text!("only {filled} of its {rows} rows have a value", "它的 {rows} 行中只有 {filled} 行有取值")
+    } else if means(&REMARKS, name) && !matches!(column.values, Values::Numbers(_)) {
+        text!("its name suggests remarks", "从列名看它像是备注")
+    } else {
+        return Ok(());
+    };
+    Err(data_error!(
+        "the last column, \"{name}\", would be the target, but {sign}; name the target with --target",
+        "最后一列“{name}”本应作为目标，但{sign}；请用 --target 指定目标列",
+        sign = sign
+    ))
 }
 
 fn likely_kind(column: &Column) -> TaskKind {

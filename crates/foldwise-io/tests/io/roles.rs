@@ -175,3 +175,23 @@ fn columns_in_memory_get_the_roles_that_a_file_gets() {
     table.columns.push(Column::numbers("short", vec![1.0]));
     assert_refused(prepare(&table, &Roles::default()), &["\"short\" has 1 rows"]);
 }
+
+#[test]
+fn a_last_column_of_remarks_is_the_target_only_when_it_is_named() {
+    let with = |name: &str, cell: fn(usize) -> &'static str| {
+        lines(&format!("x,y,{name}"), 40, |row| format!("{}.5,{},{}", row % 7, row % 2, cell(row)))
+    };
+    let doubtful = [
+        (with("seen", |row| ["", "ok", "", "", "again"][row % 5]), "only 16 of its 40 rows"),
+        (with("Remarks", |row| ["ok", "again", "ok"][row % 3]), "suggests remarks"),
+        (with("备注", |row| ["无", "复查", "无"][row % 3]), "suggests remarks"),
+    ];
+    for (content, sign) in doubtful {
+        let message = load_with(&content, &Roles::default()).unwrap_err().to_string();
+        assert!(message.contains(sign) && message.contains("--target"), "{message}");
+        let loaded = load_with(&content, &Roles { target: named("3"), ..Roles::default() }).unwrap();
+        assert_eq!(loaded.data.features, ["x", "y"]);
+    }
+    assert_eq!(load(with("Note", |row| ["12", "15", "18"][row % 3])).data.target, "Note");
+    assert_eq!(load(with("half", |row| ["", "a", "", "b"][row % 4])).task.rows(), 20);
+}

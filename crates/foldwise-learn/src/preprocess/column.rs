@@ -54,8 +54,8 @@ impl ColumnTotals {
                 let gone = if sorted.is_empty() { Vec::new() } else { sorted_cells(input.feature, removed) };
                 let nth = |place| nth_remaining(sorted, &gone, place);
                 if summary.count > 0.0 {
- terms.push(number_term(input, summary, nth));
-}
+                    terms.push(number_term(input, summary, nth));
+                }
             }
         }
         true
@@ -153,6 +153,7 @@ fn number_term(input: Input, present: Summary, nth: impl Fn(usize) -> f64) -> Te
 fn snapped_mean(summary: Summary) -> f64 {
     const EXPONENT: u64 = 0x7ff << 52;
     // Doubles of this size are one step of the grid apart.
-    let shift = f64::from_bits(summary.variance().sqrt().to_bits() & EXPONENT) * (1.5 * ROUNDER / (1_u64 << 38) as f64);
+    let shift = f64::from_bits(summary.variance().sqrt().to_bits() & EXPONENT)
+        * (1.5 * ROUNDER / (1_u64 << 38) as f64);
     (summary.mean + shift) - shift
 }

@@ -2,8 +2,8 @@
 
 use foldwise_core::{Predictions, ScoreKind};
 
-use super::CLOSE_CALL;
 use super::machine::Pair;
+use super::{CLOSE_CALL, TOLERANCE};
 
 /// The pairs' votes on some rows.
 pub struct Poll {
@@ -21,6 +21,9 @@ impl Poll {
     }
 
     pub fn add(&mut self, seat: usize, (first, second): Pair, decision: f64) {
+        // A copy of a free support vector is exactly on the margin. Else the solver's noise would rank such rows.
+        let is_on_margin = second.is_some() && (decision.abs() - 1.0).abs() < TOLERANCE;
+        let decision = if is_on_margin { decision.signum() } else { decision };
         let start = seat * self.present.len().max(1);
         self.tallies[start + first].1 += decision;
         if let Some(second) = second {

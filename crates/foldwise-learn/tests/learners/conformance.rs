@@ -467,6 +467,24 @@ fn logistic_regression_converges_on_unscaled_columns() {
     }
 }
 
+/// With few distinct rows, most are copies of a free support vector, and their ties decide the AUC.
+#[test]
+fn rows_on_the_svms_margin_tie_with_and_without_a_warm_start() {
+    let mut task = smooth(150, 2, 26);
+    let coarse =
+        |feature: &Feature| feature.values.iter().map(|cell| (cell / 2.0).round().clamp(0.0, 2.0)).collect();
+    task.features = task.features[..2].iter().map(|own| Feature::numeric(&own.name, coarse(own))).collect();
+    let (learner, plan) = (build("svm", &task, &Settings::default()).unwrap(), plan("loo", &task));
+    let [shared, refitted] =
+        [resample(&*learner, &task, &plan), refit(&*learner, &task, &plan, 0..150, &Watch::default())].map(
+            |predictions| -> Vec<bool> {
+                predictions.unwrap().scores.iter().map(|score| score.abs() == 1.0).collect()
+            },
+        );
+    assert_eq!(shared, refitted);
+    assert!(2 * shared.iter().filter(|&&is_on_margin| is_on_margin).count() > shared.len());
+}
+
 /// Copies of a row with different targets get multipliers of ±c, far larger than what they sum to.
 #[test]
 fn svr_keeps_its_digits_when_multipliers_cancel() {

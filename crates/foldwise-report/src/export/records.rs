@@ -8,6 +8,7 @@ use foldwise_core::document::{Cell as Scores, Document};
 use super::CsvWriter;
 use crate::grid::{Cell, Grid};
 use crate::tables::headline_metrics;
+use crate::wording::leak_name;
 
 /// Beyond these, a workbook would run to millions of cells. The JSON has everything.
 const MOST_SPLITS: usize = 2_000;
@@ -44,6 +45,9 @@ pub(super) fn results(document: &Document) -> Grid {
         metrics.iter().flat_map(|metric| ["", "_sd", "_low", "_high"].map(|part| format!("{metric}{part}"))),
     );
     header.extend(corrected.iter().map(|metric| format!("{metric}_632_plus")));
+    let leaks = || document.leaks.iter().filter(|leak| leak.matters);
+    let cause = |leak| leak_name(leak).get(Lang::En).to_owned();
+    header.extend(leaks().map(|leak| format!("{}_leak_closed:{}", document.run.metric, cause(leak))));
     let mut grid = Grid::new(header, 5);
     for scores in &document.results {
         let mut row = key(scores);
@@ -58,6 +62,10 @@ pub(super) fn results(document: &Document) -> Grid {
         row.extend(
             corrected.iter().map(|metric| Cell::exact(scores.bootstrap_632_plus.get(*metric).copied())),
         );
+        row.extend(leaks().map(|leak| {
+            let own = leak.scores.iter().find(|own| own.model == scores.model && leak.open.cv == scores.cv);
+            Cell::exact(own.and_then(|own| own.closed))
+        }));
         grid.push(row);
     }
     grid

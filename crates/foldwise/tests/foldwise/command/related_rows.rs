@@ -77,6 +77,25 @@ fn groups_of_single_rows_do_not_hide_the_real_ones() {
 }
 
 #[test]
+fn files_that_travel_without_the_verdict_show_an_open_leak() {
+    let desk = desk();
+    let document = desk.json("compare d.csv --model knn:k=1 --cv kfold --out open");
+    let closed = document["leaks"][0]["scores"][0]["closed"].as_f64().unwrap();
+    let results = desk.read("open/results.csv");
+    let last: Vec<&str> = results.lines().filter_map(|line| line.rsplit(',').next()).collect();
+    assert_eq!(last[0], "accuracy_leak_closed:patient");
+    assert!((last[1].parse::<f64>().unwrap() - closed).abs() < 1e-12);
+    assert!(desk.read("open/figures/scores.svg").contains("Suspected leak left open. Error bars: 95% CI"));
+
+    desk.json("compare d.csv --group patient --model knn:k=1 --cv kfold --out closed");
+    assert!(
+        ["results.csv", "figures/scores.svg"]
+            .iter()
+            .all(|file| !desk.read(&format!("closed/{file}")).contains("leak"))
+    );
+}
+
+#[test]
 fn a_group_typed_in_another_case_is_the_same_group() {
     let desk = Desk::new();
     let visit =

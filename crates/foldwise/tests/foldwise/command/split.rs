@@ -134,3 +134,12 @@ fn a_refused_split_writes_nothing() {
     }
     assert_eq!(files(&desk, "."), ["data.csv"]);
 }
+
+#[test]
+fn rows_are_not_set_aside_for_lacking_a_remark() {
+    let desk = Desk::new();
+    let line = |row: usize| format!("{row}.5,{},{}\n", row % 2, ["ok", "", ""][row % 3]);
+    desk.write("d.csv", "x,y,seen\n".to_owned() + &(0..30).map(line).collect::<String>());
+    let run = desk.run("split d.csv");
+    assert!(run.status == Some(1) && run.errors.contains("only 10 of its 30 rows"), "{run:?}");
+}
