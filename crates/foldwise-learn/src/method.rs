@@ -176,20 +176,20 @@ impl Job<'_> {
         each_split(self.splits.clone(), self.whole.watch, predict).map(Predictions::join)
     }
 
-    /// Has `predict` serve the splits `size` at a time, and refits each for which it gives none.
+    /// Has `predict` serve the splits `size` at a time, and `alone` each for which it gives none.
     ///
     /// Batches are cut by split number alone, so that no result depends on who asks for which.
     pub fn each_batch(
         &self,
-        method: &impl Method,
         size: usize,
+        alone: impl Fn(usize) -> Result<Predictions> + Sync,
         predict: impl Fn(Range<usize>) -> Result<Vec<Option<Predictions>>> + Sync,
     ) -> Result<Predictions> {
         let batch = |batch: usize| {
             let splits = batch * size..self.plan.len().min((batch + 1) * size);
             let wanted =
                 splits.clone().zip(predict(splits)?).filter(|(split, _)| self.splits.contains(split));
-            let parts = wanted.map(|(split, shared)| shared.map_or_else(|| self.refit(method, split), Ok));
+            let parts = wanted.map(|(split, shared)| shared.map_or_else(|| alone(split), Ok));
             parts.collect::<Result<Vec<_>>>().map(Predictions::join)
         };
         each_split(self.splits.start / size..self.splits.end.div_ceil(size), self.whole.watch, batch)

@@ -3,6 +3,8 @@
 //! Sums over a split's training rows are the whole table's less those of its test rows, and its own
 //! scaling and fills are a linear map of the frame, so they can be applied to the small matrices.
 
+use std::sync::LazyLock;
+
 use foldwise_core::{Predictions, Result, Row};
 use foldwise_numeric::matrix::{Matrix, add_square};
 
@@ -123,33 +125,35 @@ impl Scatter {
     }
 }
 
-/// Predicts each split from its scatter. `fit` gives none where the scatter is not precise enough.
-pub fn resample<M: Method>(
+/// A function that predicts a split from its scatter. `fit` gives none where that is not precise enough.
+pub fn by_subtraction<M: Method>(
     method: &M,
     job: &Job,
     preprocessing: Preprocessing,
     pooled: bool,
     fit: impl Fn(&Scatter, Basis) -> Option<Result<M::Fitted>> + Sync,
-) -> Result<Predictions> {
-    let encoders = Encoders::new(job, preprocessing);
-    let frame = Frame::new(&encoders.whole, job.whole.features);
-    if !job.plan.trains_on_the_rest() || frame.columns() >= job.whole.rows.len() / 2 {
-        return job.each_split(|split| job.refit(method, split));
-    }
-    let whole = Scatter::new(&frame, &job.whole, pooled);
-    let shared = |split: usize, test: &[Row]| {
+) -> impl Fn(usize) -> Result<Predictions> + Sync {
+    let table = LazyLock::new(move || {
+        let encoders = job.plan.trains_on_the_rest().then(|| Encoders::new(job, preprocessing))?;
+        let frame = Frame::new(&encoders.whole, job.whole.features);
+        let whole =
+            (frame.columns() < job.whole.rows.len() / 2).then(|| Scatter::new(&frame, &job.whole, pooled))?;
+        Some((encoders, frame, whole))
+    });
+    let shared = move |split: usize, test: &[Row]| {
+        let (encoders, frame, whole) = table.as_ref()?;
         let encoder = encoders.of_split(split, test)?.centred();
         let mut recipes = frame.recipes(&encoder);
         recipes.extend(job.whole.target.classes().is_none().then(|| Recipe::same(frame.columns())));
         let mut scatter = whole.clone();
-        scatter.add(&frame, &Training { rows: test, ..job.whole }, -1.0);
-        fit(&scatter.mapped(&recipes, &whole)?, Basis::plain(encoder))
+        scatter.add(frame, &Training { rows: test, ..job.whole }, -1.0);
+        fit(&scatter.mapped(&recipes, whole)?, Basis::plain(encoder))
     };
-    job.each_split(|split| {
+    move |split| {
         let test = job.plan.test_rows(split);
         shared(split, &test)
             .map_or_else(|| job.refit(method, split), |fitted| fitted?.predict(job.whole.features, &test))
-    })
+    }
 }
 
 /// Makes `products` invertible along the directions that are known to hold no variance, without

@@ -152,7 +152,7 @@ fn number_term(input: Input, present: Summary, nth: impl Fn(usize) -> f64) -> Te
 /// whether the mean was summed or found by subtraction.
 fn snapped_mean(summary: Summary) -> f64 {
     const EXPONENT: u64 = 0x7ff << 52;
-    // Doubles of this size are one step of the grid apart.
+    // Doubles of this size are one step of the grid apart. A far larger mean is on the grid already.
     let shift = f64::from_bits(summary.variance().sqrt().to_bits() & EXPONENT)
         * (1.5 * ROUNDER / (1_u64 << 38) as f64);
     (summary.mean + shift) - shift

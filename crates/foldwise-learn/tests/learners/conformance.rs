@@ -226,6 +226,24 @@ fn leaving_one_out_of_the_whole_tables_factor_equals_the_refit() {
     }
 }
 
+#[test]
+fn tiny_units_change_no_left_out_prediction() {
+    let task = smooth(60, 0, 27);
+    let Target::Numbers(numbers) = &task.target else { unreachable!() };
+    let shrunk = |cells: &[f64], unit: f64| cells.iter().map(|cell| cell * unit).collect::<Vec<_>>();
+    let (mut tiny_column, mut tiny_target) = (task.clone(), task.clone());
+    tiny_column.features[0] = Feature::numeric("tiny", shrunk(&task.features[0].values, 1e-13));
+    tiny_target.target = Target::Numbers(shrunk(numbers, 1e-170));
+    for (spec, scale, tiny, unit) in
+        [("linear", Scale::None, tiny_column, 1.0), ("ridge", Scale::MinMax, tiny_target, 1e170)]
+    {
+        let learner = build(spec, &task, &Settings { scale, ..Settings::default() }).unwrap();
+        let [plain, tiny] =
+            [&task, &tiny].map(|task| resample(&*learner, task, &plan("loo", task)).unwrap().values);
+        assert!(largest_gap(&plain, &shrunk(&tiny, unit)) < 1e-9, "{spec}");
+    }
+}
+
 /// A column that is a sum of others exactly, to within rounding to 5 digits, or but for a shift of one class.
 #[test]
 fn lda_leaves_one_out_as_its_refit_does_on_collinear_columns() {
@@ -243,7 +261,7 @@ fn lda_leaves_one_out_as_its_refit_does_on_collinear_columns() {
 
 /// The classes can almost be parted, so the whole table's Hessian says little about a fold.
 #[test]
-fn logistic_regression_equals_its_refit_where_folds_need_their_own_hessian() {
+fn logistic_regression_equals_its_refit_where_folds_converge_slowly() {
     for class_count in [2, 3] {
         let task = wide(240, 90, class_count, 25);
         assert_shared_equals_refit(&task, &["logistic:c=10"], &["kfold:k=4"], &Settings::default());

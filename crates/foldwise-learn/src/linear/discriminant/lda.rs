@@ -9,7 +9,7 @@ use crate::Settings;
 use crate::description::Description;
 use crate::linear::basis::{Basis, Frame};
 use crate::linear::no_convergence;
-use crate::linear::scatter::{self, Scatter, centre, fill_null_space};
+use crate::linear::scatter::{Scatter, by_subtraction, centre, fill_null_space};
 use crate::linear::span::Span;
 use crate::linear::weights::Weights;
 use crate::method::{Cost, Job, Method, Size, Training, needs_classes};
@@ -46,12 +46,12 @@ impl Method for Lda {
     }
 
     fn resample(&self, job: &Job) -> Result<Predictions> {
-        if let Some(left_out) = LeftOut::new(job, self.preprocessing, true, LEAST_PIVOT) {
-            return left_out.resample(self, job);
+        let fit = |scatter: &Scatter, basis| Some(from_scatter(scatter, basis, &job.whole));
+        let alone = by_subtraction(self, job, self.preprocessing, true, fit);
+        match LeftOut::new(job, self.preprocessing, true, LEAST_PIVOT) {
+            Some(left_out) => left_out.resample(job, alone),
+            None => job.each_split(alone),
         }
-        scatter::resample(self, job, self.preprocessing, true, |scatter, basis| {
-            Some(from_scatter(scatter, basis, &job.whole))
-        })
     }
 
     fn cost(&self, size: Size) -> Cost {

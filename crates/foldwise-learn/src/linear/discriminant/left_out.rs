@@ -12,7 +12,7 @@ use super::frame;
 use super::lda::LEAST_VARIANCE;
 use crate::linear::basis::Basis;
 use crate::linear::scatter::{LEAST_REMAINDER, Scatter, fill_null_space};
-use crate::method::{Job, Method, Training};
+use crate::method::{Job, Training};
 use crate::preprocess::Preprocessing;
 use crate::probabilities::from_margins;
 
@@ -44,6 +44,40 @@ struct Spread {
     least_left: f64,
 }
 
+impl Spread {
+    /// None unless the pivots are twice the `least_pivot`. Few rows then take away too much, as few can take half.
+    fn new(products: &Matrix, rows: f64, least_pivot: f64) -> Option<Self> {
+        let cholesky = Cholesky::new(products.clone(), 2.0 * least_pivot)?;
+        let pivots =
+            || (0..products.nrows()).map(|at| (cholesky.lower()[(at, at)].powi(2), products[(at, at)]));
+        let least_share = pivots().map(|(pivot, diagonal)| pivot / diagonal).fold(1.0, f64::min);
+        Some(Self {
+            rows,
+            means: Matrix::new(),
+            log_determinant: pivots().map(|(pivot, _)| pivot.ln()).sum(),
+            least_left: (least_pivot / least_share).max(LEAST_REMAINDER),
+            cholesky,
+        })
+    }
+
+    /// The spread that classes with these `means` share. Its columns may be collinear.
+    fn of_all(
+        mut products: Matrix,
+        means: &[Vec<f64>],
+        basis: &Basis,
+        training: &Training,
+        least_pivot: f64,
+    ) -> Option<Self> {
+        fill_null_space(&mut products, basis, |_| 1.0);
+        let new = |products: &Matrix| Self::new(products, training.rows.len() as f64, least_pivot);
+        let mut spread =
+            new(&products).or_else(|| new(&(empty_directions(&products, basis, training)? + &products)))?;
+        spread.means = Matrix::from_fn(products.nrows(), means.len(), |column, class| means[class][column]);
+        spread.cholesky.solve_lower(spread.means.as_mut());
+        Some(spread)
+    }
+}
+
 impl LeftOut {
     /// None unless the job leaves one out, and the scatters' pivots are well above the `least_pivot` of a refit.
     pub fn new(job: &Job, preprocessing: Preprocessing, pooled: bool, least_pivot: f64) -> Option<Self> {
@@ -54,37 +88,20 @@ impl LeftOut {
             return None;
         }
         let Scatter { counts, means, products } = Scatter::new(&frame, whole, pooled);
-        let varies = |column: &usize| encoder.terms[*column].variance > 0.0;
         let spread = |(mut products, &count): (Matrix, &f64)| {
-            (0..columns).filter(varies).all(|column| products[(column, column)] > 0.0).then_some(())?;
-            match pooled {
-                true => fill_null_space(&mut products, &frame.basis, |_| 1.0),
-                false => {
-                    (0..columns).filter(|column| !varies(column)).for_each(|at| products[(at, at)] = 1.0)
+            for (at, term) in encoder.terms.iter().enumerate() {
+                if term.variance == 0.0 {
+                    products[(at, at)] = 1.0;
                 }
             }
-            // Leverages sum to the number of columns, so few rows take away more than half.
-            let factor = |products: &Matrix| Cholesky::new(products.clone(), 2.0 * least_pivot);
-            let cholesky = factor(&products).or_else(|| {
-                products += pooled.then(|| empty_directions(&products, &frame.basis, whole))??;
-                factor(&products)
-            })?;
-            let pivots = || (0..columns).map(|at| (cholesky.lower()[(at, at)].powi(2), products[(at, at)]));
-            let least_share = pivots().map(|(pivot, whole)| pivot / whole).fold(1.0, f64::min);
-            let mut means = Matrix::from_fn(columns, if pooled { classes } else { 0 }, |column, class| {
-                means[class][column]
-            });
-            cholesky.solve_lower(means.as_mut());
-            Some(Spread {
-                rows: if pooled { whole.rows.len() as f64 } else { count },
-                means,
-                log_determinant: pivots().map(|(pivot, _)| pivot.ln()).sum(),
-                least_left: (least_pivot / least_share).max(LEAST_REMAINDER),
-                cholesky,
-            })
+            (0..columns).all(|at| products[(at, at)] > 0.0).then_some(())?;
+            match pooled {
+                true => Spread::of_all(products, &means, &frame.basis, whole, least_pivot),
+                false => Spread::new(&products, count, least_pivot),
+            }
         };
         let spreads: Vec<Spread> = products.into_iter().zip(&counts).map(spread).collect::<Option<_>>()?;
-        let dimensions = (0..columns).filter(varies).count() as f64;
+        let dimensions = encoder.terms.iter().filter(|term| term.variance > 0.0).count() as f64;
         let constant = |class: usize, gone: f64| {
             let prior = ((counts[class] - gone) * whole.class_weight(class)).ln();
             let own = spreads.get(class).filter(|_| !pooled);
@@ -101,51 +118,58 @@ impl LeftOut {
         })
     }
 
-    pub fn resample(&self, method: &impl Method, job: &Job) -> Result<Predictions> {
-        job.each_batch(method, BATCH, |splits| {
+    /// `alone` predicts a row for which the formula would lose digits.
+    pub fn resample(
+        &self,
+        job: &Job,
+        alone: impl Fn(usize) -> Result<Predictions> + Sync,
+    ) -> Result<Predictions> {
+        job.each_batch(BATCH, alone, |splits| {
             let rows: Vec<Row> = splits.map(|row| row as Row).collect();
             let cells = self.basis.matrix(job.whole.features, &rows, 0);
             let classes: Vec<usize> = rows.iter().map(|&row| job.whole.target.class(row)).collect();
-            let gaps: Vec<Matrix> =
-                (0..self.spreads.len()).map(|at| self.gaps(&cells, &classes, at)).collect();
+            let offsets: Vec<Matrix> =
+                (0..self.spreads.len()).map(|at| self.offsets(&cells, &classes, at)).collect();
             let predict =
-                |(place, &class): (usize, &usize)| self.predict(class, |at| gaps[at].col_as_slice(place));
+                |(place, &class): (usize, &usize)| self.predict(class, |at| offsets[at].col_as_slice(place));
             Ok(classes.iter().enumerate().map(predict).collect())
         })
     }
 
-    /// A column for each row: L⁻¹ of spread `at` times the gap from its mean, or if all share it, from the row's own.
-    fn gaps(&self, cells: &Matrix, classes: &[usize], at: usize) -> Matrix {
-        let mut gaps = cells.transpose().to_owned();
+    /// A column for each row: L⁻¹ of spread `at` times the offset from its mean, or if all share it, from the row's own.
+    fn offsets(&self, cells: &Matrix, classes: &[usize], at: usize) -> Matrix {
+        let mut offsets = cells.transpose().to_owned();
         for (place, &class) in classes.iter().enumerate() {
             let mean = &self.means[if self.pooled { class } else { at }];
-            gaps.col_as_slice_mut(place).iter_mut().zip(mean).for_each(|(gap, mean)| *gap -= mean);
+            offsets.col_as_slice_mut(place).iter_mut().zip(mean).for_each(|(offset, mean)| *offset -= mean);
         }
-        self.spreads[at].cholesky.solve_lower(gaps.as_mut());
-        gaps
+        self.spreads[at].cholesky.solve_lower(offsets.as_mut());
+        offsets
     }
 
-    /// Predicts a row of `class` from its [`Self::gaps`], unless too little of the scatter is left without it.
-    fn predict<'a>(&self, class: usize, gaps: impl Fn(usize) -> &'a [f64]) -> Option<Predictions> {
+    /// Predicts a row of `class` from its [`Self::offsets`], unless too little of the scatter is left without it.
+    fn predict<'a>(&self, class: usize, offsets: impl Fn(usize) -> &'a [f64]) -> Option<Predictions> {
         let at = if self.pooled { 0 } else { class };
-        let (spread, own) = (&self.spreads[at], gaps(at));
-        // The class's mean moves away from the row, which lengthens the gap between them by this factor.
+        let (spread, own) = (&self.spreads[at], offsets(at));
+        // The class's mean moves away from the row, which lengthens the offset between them by this factor.
         let recoil = self.counts[class] / (self.counts[class] - 1.0);
         let left = Some(1.0 - recoil * dot(own, own)).filter(|left| *left > spread.least_left)?;
-        let (shrinkage, mut gap) = (left.ln(), own.to_vec());
+        let (shrinkage, mut offset) = (left.ln(), own.to_vec());
         let mut deviance = |other: usize| {
             if other == class {
-                gap.iter_mut().zip(own).for_each(|(gap, own)| *gap = recoil * own);
+                offset.iter_mut().zip(own).for_each(|(offset, own)| *offset = recoil * own);
             } else if self.pooled {
                 let means = spread.means.col_as_slice(class).iter().zip(spread.means.col_as_slice(other));
-                gap.iter_mut()
+                offset
+                    .iter_mut()
                     .zip(own)
                     .zip(means)
-                    .for_each(|((gap, own), (from, to))| *gap = own + (from - to));
+                    .for_each(|((offset, own), (from, to))| *offset = own + (from - to));
             } else {
-                return self.spreads[other].rows * dot(gaps(other), gaps(other));
+                return self.spreads[other].rows * dot(offsets(other), offsets(other));
             }
-            shrinkage + (spread.rows - 1.0) * (dot(&gap, &gap) + recoil * dot(&gap, own).powi(2) / left)
+            shrinkage
+                + (spread.rows - 1.0) * (dot(&offset, &offset) + recoil * dot(&offset, own).powi(2) / left)
         };
         Some(from_margins(&[0], self.counts.len(), |_, margins| {
             for (other, (margins, constants)) in margins.iter_mut().zip(&self.constants).enumerate() {

@@ -9,7 +9,7 @@ use super::{cost, frame, log_priors};
 use crate::Settings;
 use crate::description::Description;
 use crate::linear::basis::Basis;
-use crate::linear::scatter::{self, Scatter};
+use crate::linear::scatter::{Scatter, by_subtraction};
 use crate::method::{Cost, Fitted, Job, Method, Size, Training, Truth, needs_classes};
 use crate::preprocess::Preprocessing;
 use crate::probabilities::from_margins;
@@ -54,14 +54,15 @@ impl Method for Qda {
     }
 
     fn resample(&self, job: &Job) -> Result<Predictions> {
-        if self.reg == 0.0
-            && let Some(left_out) = LeftOut::new(job, self.preprocessing, false, LEAST_OWN_SHARE)
+        let fit = |scatter: &Scatter, basis| Some(self.gaussians(scatter, basis, &job.whole));
+        let alone = by_subtraction(self, job, self.preprocessing, false, fit);
+        match (self.reg == 0.0)
+            .then(|| LeftOut::new(job, self.preprocessing, false, LEAST_OWN_SHARE))
+            .flatten()
         {
-            return left_out.resample(self, job);
+            Some(left_out) => left_out.resample(job, alone),
+            None => job.each_split(alone),
         }
-        scatter::resample(self, job, self.preprocessing, false, |scatter, basis| {
-            Some(self.gaussians(scatter, basis, &job.whole))
-        })
     }
 
     fn cost(&self, size: Size) -> Cost {

@@ -10,17 +10,17 @@ use foldwise_numeric::matrix::{Cholesky, Matrix, dot};
 use crate::linear::basis::Frame;
 use crate::linear::scatter::{LEAST_REMAINDER, Scatter, with_target};
 use crate::linear::span::LEAST_PIVOT;
-use crate::method::{Job, Method};
+use crate::method::Job;
 use crate::preprocess::{Encoders, Preprocessing, Term};
 
 /// How many rows share a solve.
 const BATCH: usize = 48;
 
-/// A row that changes some penalty by more than this share is refitted. Terms shrink by that share at least.
+/// A row that changes some penalty by more than this share is solved alone. Terms shrink by that share at least.
 const MOST_CHANGE: f64 = 0.5;
 
 /// A series ends with a term below this share of the weights.
-const PRECISION: f64 = 1e-12;
+const PRECISION: f64 = 1e-13;
 
 pub struct LeftOut<'a> {
     encoders: Encoders<'a>,
@@ -52,21 +52,26 @@ impl<'a> LeftOut<'a> {
         Some(Self { encoders, frame, alpha, means: means.swap_remove(0), cholesky, slopes })
     }
 
-    pub fn resample(&self, method: &impl Method, job: &Job) -> Result<Predictions> {
-        job.each_batch(method, BATCH, |splits| {
+    /// `alone` predicts a row for which the formula would lose digits.
+    pub fn resample(
+        &self,
+        job: &Job,
+        alone: impl Fn(usize) -> Result<Predictions> + Sync,
+    ) -> Result<Predictions> {
+        job.each_batch(BATCH, alone, |splits| {
             let rows: Vec<Row> = splits.map(|row| row as Row).collect();
             let (cells, columns) = (with_target(&self.frame, &job.whole, &rows), self.slopes.len());
-            let gaps = Matrix::from_fn(columns + 1, rows.len(), |column, place| {
+            let offsets = Matrix::from_fn(columns + 1, rows.len(), |column, place| {
                 cells[(place, column)] - self.means[column]
             });
-            let mut pulls = gaps.get(..columns, ..).to_owned();
+            let mut pulls = offsets.get(..columns, ..).to_owned();
             self.cholesky.solve(pulls.as_mut());
             let mut terms = Matrix::zeros(columns, rows.len());
             let start = |(place, &row): (usize, &Row)| {
                 self.start(
                     job,
                     row,
-                    gaps.col_as_slice(place),
+                    offsets.col_as_slice(place),
                     pulls.col_as_slice(place),
                     terms.col_as_slice_mut(place),
                 )
@@ -93,46 +98,48 @@ impl<'a> LeftOut<'a> {
         })
     }
 
-    /// Writes the `slopes` without `row` at the whole table's penalties, given its `gaps` from the means and their `pull`.
+    /// Writes the `slopes` without `row` at the whole table's penalties, given its `offsets` from the means and their `pull`.
     fn start<'b>(
         &self,
         job: &Job,
         row: Row,
-        gaps: &'b [f64],
+        offsets: &'b [f64],
         pull: &'b [f64],
         slopes: &mut [f64],
     ) -> Option<Series<'b>> {
-        let (gaps, target) = (&gaps[..pull.len()], gaps[pull.len()]);
-        // The means move away from the row, which lengthens its gaps by this factor.
+        let (offsets, target) = (&offsets[..pull.len()], offsets[pull.len()]);
+        // The means move away from the row, which lengthens its offsets by this factor.
         let recoil = 1.0 + 1.0 / (job.whole.rows.len() - 1) as f64;
-        let gain = recoil / Some(1.0 - recoil * dot(gaps, pull)).filter(|left| *left > LEAST_REMAINDER)?;
+        let gain = recoil / Some(1.0 - recoil * dot(offsets, pull)).filter(|left| *left > LEAST_REMAINDER)?;
         let own = self.encoders.of_split(row as usize, &[row])?;
         let change = |(own, whole): (&Term, &Term)| {
             let change = if own.factor > 0.0 { (whole.factor / own.factor).powi(2) - 1.0 } else { 0.0 };
             (change.abs() < MOST_CHANGE).then_some(self.alpha * change)
         };
         let changes = own.terms.iter().zip(&self.encoders.whole.terms).map(change).collect::<Option<_>>()?;
-        let residual = gain * (target - dot(gaps, &self.slopes));
+        let residual = gain * (target - dot(offsets, &self.slopes));
         for ((slope, whole), pull) in slopes.iter_mut().zip(&self.slopes).zip(pull) {
             *slope = whole - residual * pull;
         }
-        let (prediction, negligible) =
-            (job.whole.target.value(row) - residual, PRECISION.powi(2) * dot(slopes, slopes));
-        Some(Series { gaps, pull, gain, changes, prediction, negligible })
+        let (prediction, negligible) = (
+            job.whole.target.value(row) - residual,
+            PRECISION * slopes.iter().map(|slope| slope.abs()).sum::<f64>(),
+        );
+        Some(Series { offsets, pull, gain, changes, prediction, negligible })
     }
 }
 
 /// One row's prediction, as a sum of terms that shrink.
 struct Series<'a> {
-    gaps: &'a [f64],
-    /// The gaps times the inverse of the whole table's products.
+    offsets: &'a [f64],
+    /// The offsets times the inverse of the whole table's products.
     pull: &'a [f64],
     /// By how much the inverse grows along the pull without the row.
     gain: f64,
     /// Of each weight's penalty.
     changes: Vec<f64>,
     prediction: f64,
-    /// A term of this squared length ends the series.
+    /// A term with no larger part ends the series.
     negligible: f64,
 }
 
@@ -140,7 +147,7 @@ impl Series<'_> {
     /// Turns a `term` of the weights into the next one's right-hand side, and adds what that does to the
     /// prediction. Returns whether more terms are needed.
     fn add(&mut self, term: &mut [f64]) -> bool {
-        let is_open = dot(term, term) > self.negligible;
+        let is_open = term.iter().any(|part| part.abs() > self.negligible);
         term.iter_mut().zip(&self.changes).for_each(|(part, change)| *part *= -change);
         self.prediction += self.gain * dot(self.pull, term);
         is_open
@@ -148,7 +155,7 @@ impl Series<'_> {
 
     /// Turns a solution with the whole table's products into one without the row.
     fn leave_out(&self, solved: &mut [f64]) {
-        let along = self.gain * dot(self.gaps, solved);
+        let along = self.gain * dot(self.offsets, solved);
         solved.iter_mut().zip(self.pull).for_each(|(part, pull)| *part += along * pull);
     }
 }

@@ -9,14 +9,14 @@ use foldwise_core::{Predictions, Result, Row, Spec, Task, text, usage_error};
 use foldwise_numeric::matrix::{Cholesky, Matrix, Singular, product};
 
 use super::basis::{Basis, Frame, describe_degree, parse_degree};
-use super::scatter::{self, Scatter, centre, fill_null_space, with_target};
+use super::scatter::{Scatter, by_subtraction, centre, fill_null_space, with_target};
 use super::span::{LEAST_PIVOT, Span};
 use super::weights::Weights;
 use super::{left_out_cost, no_convergence};
-use crate::Settings;
 use crate::description::Description;
 use crate::method::{Cost, Fitted, Job, Method, Size, Training, by_family};
 use crate::preprocess::{Encoder, Preprocessing};
+use crate::{Scale, Settings};
 use left_out::LeftOut;
 
 /// Singular values below this share of the largest are zero but for rounding.
@@ -65,7 +65,9 @@ impl<const PENALISED: bool> Method for LeastSquares<PENALISED> {
 
     fn resample(&self, job: &Job) -> Result<Predictions> {
         if self.alpha == 0.0 && job.plan.is_leave_one_out() {
-            let frame = self.frame(&job.whole)?;
+            // At any other scale, a column of tiny numbers would pass for rounding.
+            let preprocessing = Preprocessing { scale: Scale::Standard, ..self.preprocessing };
+            let frame = Self { preprocessing, ..*self }.frame(&job.whole)?;
             if frame.basis.encoder.is_same_for_all_splits(job.whole.features) {
                 return self.by_leverage(job, &Factored::new(frame, &job.whole)?);
             }
@@ -73,12 +75,13 @@ impl<const PENALISED: bool> Method for LeastSquares<PENALISED> {
         if self.degree > 1 {
             return job.each_split(|split| job.refit(self, split));
         }
-        if let Some(left_out) = LeftOut::new(job, self.preprocessing, self.alpha) {
-            return left_out.resample(self, job);
-        }
-        scatter::resample(self, job, self.preprocessing, true, |scatter, basis| {
+        let alone = by_subtraction(self, job, self.preprocessing, true, |scatter, basis| {
             self.solve(scatter, basis).map(Ok)
-        })
+        });
+        match LeftOut::new(job, self.preprocessing, self.alpha) {
+            Some(left_out) => left_out.resample(job, alone),
+            None => job.each_split(alone),
+        }
     }
 
     /// One factorisation serves every `alpha`.

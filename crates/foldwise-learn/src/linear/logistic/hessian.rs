@@ -16,8 +16,9 @@ use super::pass::Pass;
 /// How many rows are summed at a time.
 const BLOCK: usize = 1040;
 
-/// A row is left out of a pair's sum if its weight is under this share of the mean.
-const SLIGHT: f64 = 1e-2;
+/// A row is left out of a pair's sum if its weight is under this share of the mean: in single precision, and where
+/// the penalty is too weak for that, and so for making up what is left out.
+const SLIGHT: (f64, f64) = (1e-2, 1e-4);
 
 pub struct Hessian {
     cholesky: Cholesky,
@@ -28,15 +29,15 @@ impl Hessian {
     /// Nearly the Hessian of `problem` at `point`.
     pub fn new(loss: &Loss, problem: &Problem, point: &[f64]) -> Option<Self> {
         let free = free_outputs(loss);
-        let rough = loss.rough().map(|rough| lower_blocks(&rough, problem, point, SLIGHT, free));
+        let rough = loss.rough().map(|rough| lower_blocks(&rough, problem, point, SLIGHT.0, free));
         let rough = rough.and_then(|blocks| Self::penalised(loss, problem, blocks));
         rough.or_else(|| {
-            Self::penalised(loss, problem, lower_blocks(&loss.precise(), problem, point, SLIGHT, free))
+            Self::penalised(loss, problem, lower_blocks(&loss.precise(), problem, point, SLIGHT.1, free))
         })
     }
 
     /// The Hessian with this [`curvature`].
-    pub fn of(loss: &Loss, problem: &Problem, curvature: &Matrix) -> Option<Self> {
+    pub fn with_curvature(loss: &Loss, problem: &Problem, curvature: &Matrix) -> Option<Self> {
         let size = free_outputs(loss) * problem.width();
         Self::penalised(loss, problem, curvature.get(..size, ..size).to_owned())
     }

@@ -18,28 +18,21 @@ pub const TOLERANCE: f64 = 1e-18;
 
 const MOST_STEPS: usize = 5000;
 
-/// After this many steps with the whole table's Hessian, less than 1 must remain, and then shrink by this factor at
-/// each step. Else the rows that a split lacks made too much of that curvature, and it gets its own.
-const LEAST_PACE: (usize, f64) = (6, 0.55);
+/// A split's first steps with the whole table's Hessian are not judged: this many, or more for left-out rows,
+/// whose steps cost little in their large batches.
+const PATIENCE: (usize, usize) = (6, 60);
+
+/// Then what [remains](Descent::remaining) must be below 1, and shrink by this factor at each step. Else the rows
+/// that the split lacks made too much of that curvature, and it is refitted.
+const LEAST_PACE: f64 = 0.55;
 
 /// The most steps on an [`Expansion`].
 const MOST_NEAR_STEPS: usize = 8;
 
-/// The minimum on all the rows to within `tolerance`, from a start at zero.
-pub fn minimise(loss: &Loss, whole: &Problem, tolerance: f64, watch: &Watch) -> Result<Vec<f64>> {
-    minimise_from(vec![0.0; loss.outputs * whole.width()], loss, whole, tolerance, watch)?
-        .ok_or_else(no_convergence)
-}
-
-/// The minimum of one `problem` with Hessians of its own, unless the search does not end.
-fn minimise_from(
-    start: Vec<f64>,
-    loss: &Loss,
-    problem: &Problem,
-    tolerance: f64,
-    watch: &Watch,
-) -> Result<Option<Vec<f64>>> {
-    let (size, mut descent) = (start.len(), Descent::new(start, 1.0));
+/// The minimum of one `problem` to within `tolerance`, from a start at zero.
+pub fn minimise(loss: &Loss, problem: &Problem, tolerance: f64, watch: &Watch) -> Result<Vec<f64>> {
+    let size = loss.outputs * problem.width();
+    let mut descent = Descent::new(vec![0.0; size], 1.0);
     let (mut preconditioner, mut age) = (Preconditioner::Diagonal(loss.diagonal(problem)), 0);
     // A Hessian costs about as much as this many gradients.
     let lifetime = (size / 16).clamp(1, 20);
@@ -56,11 +49,11 @@ fn minimise_from(
             }
             preconditioner.step(&mut [&mut descent]);
             if descent.remaining < tolerance {
-                return Ok(Some(descent.point));
+                return Ok(descent.point);
             }
         }
     }
-    Ok(None)
+    Err(no_convergence())
 }
 
 fn exact(loss: &Loss, problem: &Problem, point: &[f64]) -> Option<Preconditioner> {
@@ -78,6 +71,7 @@ pub struct Start<'a> {
     /// The [`Loss::sums`] at the point.
     sums: Matrix,
     expansion: Option<Expansion<'a>>,
+    patience: usize,
 }
 
 /// A split, and how far its search has come.
@@ -93,16 +87,19 @@ impl<'a> Start<'a> {
         let point = minimise(loss, &whole, (plan.len() as f64).powi(-3).max(TOLERANCE), watch)?;
         let expands = plan.is_leave_one_out() && point.len() <= MOST_FOR_HESSIAN;
         let expansion = expands.then(|| Expansion::new(loss, &whole, &point)).flatten();
-        let shared = expansion.as_ref().and_then(|expansion| Hessian::of(loss, &whole, &expansion.curvature));
+        let shared = expansion
+            .as_ref()
+            .and_then(|expansion| Hessian::with_curvature(loss, &whole, &expansion.curvature));
         let preconditioner = shared
             .map(Preconditioner::Hessian)
             .or_else(|| exact(loss, &whole, &point))
             .unwrap_or_else(|| Preconditioner::Diagonal(loss.diagonal(&whole)));
         let sums = loss.sums(&[(&whole, &point)], false);
-        Ok(Self { loss, whole, point, preconditioner, sums, expansion })
+        let patience = if plan.is_leave_one_out() { PATIENCE.1 } else { PATIENCE.0 };
+        Ok(Self { loss, whole, point, preconditioner, sums, expansion, patience })
     }
 
-    /// The minimum of each of `problems`; none for one whose search does not end.
+    /// The minimum of each of `problems`; none for one that is slow to converge.
     pub fn minimise(&self, problems: &[&Problem], watch: &Watch) -> Result<Vec<Option<Vec<f64>>>> {
         let share = |own: &Problem| 1.0 - own.held_out.len() as f64 / self.loss.rows() as f64;
         let mut searches: Vec<Search> =
@@ -114,9 +111,9 @@ impl<'a> Start<'a> {
         let has_hessian = matches!(self.preconditioner, Preconditioner::Hessian(_));
         for steps in 0..MOST_STEPS {
             watch.check()?;
-            let late = steps.checked_sub(LEAST_PACE.0).filter(|_| has_hessian);
+            let late = steps.checked_sub(self.patience).filter(|_| has_hessian);
             let keeps_pace = |(_, descent): &Search| {
-                late.is_none_or(|late| descent.remaining < LEAST_PACE.1.powi(late as i32))
+                late.is_none_or(|late| descent.remaining < LEAST_PACE.powi(late as i32))
             };
             let open: Vec<_> =
                 searches.iter_mut().filter(|search| is_open(search) && keeps_pace(search)).collect();
@@ -127,11 +124,7 @@ impl<'a> Start<'a> {
                 self.loss.rough().is_some() && open.iter().all(|(_, descent)| descent.allows_rough());
             self.step(open, is_rough, |points| self.loss.sums(points, is_rough));
         }
-        let finish = |search: Search| match is_open(&search) {
-            true => minimise_from(self.point.clone(), self.loss, search.0, TOLERANCE, watch),
-            false => Ok(Some(search.1.point)),
-        };
-        searches.into_iter().map(finish).collect()
+        Ok(searches.into_iter().map(|search| (!is_open(&search)).then_some(search.1.point)).collect())
     }
 
     /// Goes on with those `searches` whose first step stayed within reach of the `expansion`.

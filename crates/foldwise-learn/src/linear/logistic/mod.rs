@@ -77,18 +77,22 @@ impl Method for Logistic {
         let loss = Loss::new(&frame, &job.whole, self.c);
         let start = Start::new(&loss, Problem::whole(&frame), job.plan, job.whole.watch)?;
         let size = if job.plan.len() > 5 * BATCH.0 { BATCH.0 } else { BATCH.1 };
-        job.each_batch(self, size, |splits| {
-            let prepared: Vec<_> =
-                splits.map(|split| loss.problem_of(job, &encoders, &frame, split)).collect();
-            let problems: Vec<&Problem> = prepared.iter().flatten().map(|(problem, _)| problem).collect();
-            let mut solved = start.minimise(&problems, job.whole.watch)?.into_iter();
-            let predict = |prepared: Option<(Problem, Encoder)>| {
-                let ((problem, encoder), weights) = (prepared?, solved.next()??);
-                let model = loss.model(&weights, &problem, Basis::plain(encoder));
-                Some(model.predict(job.whole.features, &problem.held_out))
-            };
-            prepared.into_iter().map(predict).map(Option::transpose).collect()
-        })
+        job.each_batch(
+            size,
+            |split| job.refit(self, split),
+            |splits| {
+                let prepared: Vec<_> =
+                    splits.map(|split| loss.problem_of(job, &encoders, &frame, split)).collect();
+                let problems: Vec<&Problem> = prepared.iter().flatten().map(|(problem, _)| problem).collect();
+                let mut solved = start.minimise(&problems, job.whole.watch)?.into_iter();
+                let predict = |prepared: Option<(Problem, Encoder)>| {
+                    let ((problem, encoder), weights) = (prepared?, solved.next()??);
+                    let model = loss.model(&weights, &problem, Basis::plain(encoder));
+                    Some(model.predict(job.whole.features, &problem.held_out))
+                };
+                prepared.into_iter().map(predict).map(Option::transpose).collect()
+            },
+        )
     }
 
     fn cost(&self, size: Size) -> Cost {

@@ -115,7 +115,7 @@ impl<T: Real> Pass<'_, T> {
         residuals.chunks_exact_mut(stride).for_each(|run| self.weigh_run(problem, run, rows.clone()));
     }
 
-    /// The same for one run.
+    /// Multiplies `values`, one for each of `rows`, by those rows' weights, or by 0 where `problem` holds one out.
     pub fn weigh_run(&self, problem: &Problem, values: &mut [T], rows: Range<usize>) {
         if let Some(weights) = &self.loss.row_weights {
             values
