@@ -125,6 +125,18 @@ impl Scatter {
     }
 }
 
+/// Predicts left-out rows by a `formula` if there is one, and `alone` each split that it does not serve.
+pub fn resample(
+    job: &Job,
+    formula: Option<impl Fn(&[Row]) -> Vec<Option<Predictions>> + Sync>,
+    alone: impl Fn(usize) -> Result<Predictions> + Sync,
+) -> Result<Predictions> {
+    /// How many left-out rows share a triangular solve.
+    const TOGETHER: usize = 48;
+    let Some(formula) = formula else { return job.each_split(alone) };
+    job.each_batch(TOGETHER, alone, |splits| Ok(formula(&job.whole.rows[splits])))
+}
+
 /// A function that predicts a split from its scatter. `fit` gives none where that is not precise enough.
 pub fn by_subtraction<M: Method>(
     method: &M,

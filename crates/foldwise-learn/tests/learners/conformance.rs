@@ -226,6 +226,16 @@ fn leaving_one_out_of_the_whole_tables_factor_equals_the_refit() {
     }
 }
 
+/// Row 1 is alone in its level.
+#[test]
+fn weakly_penalised_logistic_regression_forgets_a_level_that_a_split_lacks() {
+    let (task, watch) = (awkward(60, 4, 28), Watch::default());
+    let (learner, plan) = (build("logistic:c=1e7", &task, &Settings::default()).unwrap(), plan("loo", &task));
+    let [shared, refitted] =
+        [learner.resample(&task, &plan, 1..2, &watch), refit(&*learner, &task, &plan, 1..2, &watch)];
+    assert_same("logistic", "loo", &task, &shared.unwrap(), &refitted.unwrap());
+}
+
 #[test]
 fn tiny_units_change_no_left_out_prediction() {
     let task = smooth(60, 0, 27);

@@ -1,6 +1,6 @@
 //! Linear discriminant analysis: one covariance for all classes.
 
-use foldwise_core::{Predictions, Result, Spec, Task, data_error, text};
+use foldwise_core::{Predictions, Result, Row, Spec, Task, data_error, text};
 use foldwise_numeric::matrix::{Cholesky, Matrix, Singular, View, add_product, null_projector, product};
 
 use super::left_out::LeftOut;
@@ -9,7 +9,7 @@ use crate::Settings;
 use crate::description::Description;
 use crate::linear::basis::{Basis, Frame};
 use crate::linear::no_convergence;
-use crate::linear::scatter::{Scatter, by_subtraction, centre, fill_null_space};
+use crate::linear::scatter::{Scatter, by_subtraction, centre, fill_null_space, resample};
 use crate::linear::span::Span;
 use crate::linear::weights::Weights;
 use crate::method::{Cost, Job, Method, Size, Training, needs_classes};
@@ -48,10 +48,8 @@ impl Method for Lda {
     fn resample(&self, job: &Job) -> Result<Predictions> {
         let fit = |scatter: &Scatter, basis| Some(from_scatter(scatter, basis, &job.whole));
         let alone = by_subtraction(self, job, self.preprocessing, true, fit);
-        match LeftOut::new(job, self.preprocessing, true, LEAST_PIVOT) {
-            Some(left_out) => left_out.resample(job, alone),
-            None => job.each_split(alone),
-        }
+        let left_out = LeftOut::new(job, self.preprocessing, true, LEAST_PIVOT);
+        resample(job, left_out.map(|left_out| move |rows: &[Row]| left_out.predict(job, rows)), alone)
     }
 
     fn cost(&self, size: Size) -> Cost {

@@ -5,7 +5,7 @@
 //! distance as it is, and multiplies all determinants alike.
 
 use foldwise_core::hash::{mix, unit};
-use foldwise_core::{Predictions, Result, Row};
+use foldwise_core::{Predictions, Row};
 use foldwise_numeric::matrix::{Cholesky, Matrix, dot, null_projector, product};
 
 use super::frame;
@@ -14,10 +14,7 @@ use crate::linear::basis::Basis;
 use crate::linear::scatter::{LEAST_REMAINDER, Scatter, fill_null_space};
 use crate::method::{Job, Training};
 use crate::preprocess::Preprocessing;
-use crate::probabilities::from_margins;
-
-/// How many rows share a triangular solve.
-const BATCH: usize = 48;
+use crate::probabilities::{BATCH, from_margins};
 
 /// A row's part along a direction is none if it is below this many standard deviations of a column.
 const ROUNDING: f64 = 1e-10;
@@ -118,22 +115,15 @@ impl LeftOut {
         })
     }
 
-    /// `alone` predicts a row for which the formula would lose digits.
-    pub fn resample(
-        &self,
-        job: &Job,
-        alone: impl Fn(usize) -> Result<Predictions> + Sync,
-    ) -> Result<Predictions> {
-        job.each_batch(BATCH, alone, |splits| {
-            let rows: Vec<Row> = splits.map(|row| row as Row).collect();
-            let cells = self.basis.matrix(job.whole.features, &rows, 0);
-            let classes: Vec<usize> = rows.iter().map(|&row| job.whole.target.class(row)).collect();
-            let offsets: Vec<Matrix> =
-                (0..self.spreads.len()).map(|at| self.offsets(&cells, &classes, at)).collect();
-            let predict =
-                |(place, &class): (usize, &usize)| self.predict(class, |at| offsets[at].col_as_slice(place));
-            Ok(classes.iter().enumerate().map(predict).collect())
-        })
+    /// Predicts each of `rows` without it, unless that would lose digits.
+    pub fn predict(&self, job: &Job, rows: &[Row]) -> Vec<Option<Predictions>> {
+        let cells = self.basis.matrix(job.whole.features, rows, 0);
+        let classes: Vec<usize> = rows.iter().map(|&row| job.whole.target.class(row)).collect();
+        let offsets: Vec<Matrix> =
+            (0..self.spreads.len()).map(|at| self.offsets(&cells, &classes, at)).collect();
+        let predict =
+            |(place, &class): (usize, &usize)| self.predict_row(class, |at| offsets[at].col_as_slice(place));
+        classes.iter().enumerate().map(predict).collect()
     }
 
     /// A column for each row: L⁻¹ of spread `at` times the offset from its mean, or if all share it, from the row's own.
@@ -148,7 +138,7 @@ impl LeftOut {
     }
 
     /// Predicts a row of `class` from its [`Self::offsets`], unless too little of the scatter is left without it.
-    fn predict<'a>(&self, class: usize, offsets: impl Fn(usize) -> &'a [f64]) -> Option<Predictions> {
+    fn predict_row<'a>(&self, class: usize, offsets: impl Fn(usize) -> &'a [f64]) -> Option<Predictions> {
         let at = if self.pooled { 0 } else { class };
         let (spread, own) = (&self.spreads[at], offsets(at));
         // The class's mean moves away from the row, which lengthens the offset between them by this factor.

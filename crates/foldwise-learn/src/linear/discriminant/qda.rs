@@ -9,7 +9,7 @@ use super::{cost, frame, log_priors};
 use crate::Settings;
 use crate::description::Description;
 use crate::linear::basis::Basis;
-use crate::linear::scatter::{Scatter, by_subtraction};
+use crate::linear::scatter::{Scatter, by_subtraction, resample};
 use crate::method::{Cost, Fitted, Job, Method, Size, Training, Truth, needs_classes};
 use crate::preprocess::Preprocessing;
 use crate::probabilities::from_margins;
@@ -56,13 +56,10 @@ impl Method for Qda {
     fn resample(&self, job: &Job) -> Result<Predictions> {
         let fit = |scatter: &Scatter, basis| Some(self.gaussians(scatter, basis, &job.whole));
         let alone = by_subtraction(self, job, self.preprocessing, false, fit);
-        match (self.reg == 0.0)
+        let left_out = (self.reg == 0.0)
             .then(|| LeftOut::new(job, self.preprocessing, false, LEAST_OWN_SHARE))
-            .flatten()
-        {
-            Some(left_out) => left_out.resample(job, alone),
-            None => job.each_split(alone),
-        }
+            .flatten();
+        resample(job, left_out.map(|left_out| move |rows: &[Row]| left_out.predict(job, rows)), alone)
     }
 
     fn cost(&self, size: Size) -> Cost {

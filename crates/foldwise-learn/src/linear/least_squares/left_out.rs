@@ -4,7 +4,7 @@
 //! the whole table's columns, the split's own scaler is only a slightly different penalty on each weight. The
 //! effect of that difference is a geometric series, which is summed until only rounding is left.
 
-use foldwise_core::{Predictions, Result, Row};
+use foldwise_core::{Predictions, Row};
 use foldwise_numeric::matrix::{Cholesky, Matrix, dot};
 
 use crate::linear::basis::Frame;
@@ -12,9 +12,6 @@ use crate::linear::scatter::{LEAST_REMAINDER, Scatter, with_target};
 use crate::linear::span::LEAST_PIVOT;
 use crate::method::Job;
 use crate::preprocess::{Encoders, Preprocessing, Term};
-
-/// How many rows share a solve.
-const BATCH: usize = 48;
 
 /// A row that changes some penalty by more than this share is solved alone. Terms shrink by that share at least.
 const MOST_CHANGE: f64 = 0.5;
@@ -52,50 +49,39 @@ impl<'a> LeftOut<'a> {
         Some(Self { encoders, frame, alpha, means: means.swap_remove(0), cholesky, slopes })
     }
 
-    /// `alone` predicts a row for which the formula would lose digits.
-    pub fn resample(
-        &self,
-        job: &Job,
-        alone: impl Fn(usize) -> Result<Predictions> + Sync,
-    ) -> Result<Predictions> {
-        job.each_batch(BATCH, alone, |splits| {
-            let rows: Vec<Row> = splits.map(|row| row as Row).collect();
-            let (cells, columns) = (with_target(&self.frame, &job.whole, &rows), self.slopes.len());
-            let offsets = Matrix::from_fn(columns + 1, rows.len(), |column, place| {
-                cells[(place, column)] - self.means[column]
-            });
-            let mut pulls = offsets.get(..columns, ..).to_owned();
-            self.cholesky.solve(pulls.as_mut());
-            let mut terms = Matrix::zeros(columns, rows.len());
-            let start = |(place, &row): (usize, &Row)| {
-                self.start(
-                    job,
-                    row,
-                    offsets.col_as_slice(place),
-                    pulls.col_as_slice(place),
-                    terms.col_as_slice_mut(place),
-                )
-            };
-            let mut series: Vec<Option<Series>> = rows.iter().enumerate().map(start).collect();
-            loop {
-                let mut is_open = false;
-                for (place, series) in series.iter_mut().enumerate() {
-                    is_open |=
-                        series.as_mut().is_some_and(|series| series.add(terms.col_as_slice_mut(place)));
-                }
-                if !is_open {
-                    break;
-                }
-                self.cholesky.solve(terms.as_mut());
-                for (place, series) in series.iter().enumerate() {
-                    series.iter().for_each(|series| series.leave_out(terms.col_as_slice_mut(place)));
-                }
+    /// Predicts each of `rows` without it, unless that would lose digits.
+    pub fn predict(&self, job: &Job, rows: &[Row]) -> Vec<Option<Predictions>> {
+        let (cells, columns) = (with_target(&self.frame, &job.whole, rows), self.slopes.len());
+        let offsets = Matrix::from_fn(columns + 1, rows.len(), |column, place| {
+            cells[(place, column)] - self.means[column]
+        });
+        let mut pulls = offsets.get(..columns, ..).to_owned();
+        self.cholesky.solve(pulls.as_mut());
+        let mut terms = Matrix::zeros(columns, rows.len());
+        let start = |(place, &row): (usize, &Row)| {
+            self.start(
+                job,
+                row,
+                offsets.col_as_slice(place),
+                pulls.col_as_slice(place),
+                terms.col_as_slice_mut(place),
+            )
+        };
+        let mut series: Vec<Option<Series>> = rows.iter().enumerate().map(start).collect();
+        loop {
+            let mut is_open = false;
+            for (place, series) in series.iter_mut().enumerate() {
+                is_open |= series.as_mut().is_some_and(|series| series.add(terms.col_as_slice_mut(place)));
             }
-            Ok(series
-                .into_iter()
-                .map(|series| Some(Predictions::numbers(vec![series?.prediction])))
-                .collect())
-        })
+            if !is_open {
+                break;
+            }
+            self.cholesky.solve(terms.as_mut());
+            for (place, series) in series.iter().enumerate() {
+                series.iter().for_each(|series| series.leave_out(terms.col_as_slice_mut(place)));
+            }
+        }
+        series.into_iter().map(|series| Some(Predictions::numbers(vec![series?.prediction]))).collect()
     }
 
     /// Writes the `slopes` without `row` at the whole table's penalties, given its `offsets` from the means and their `pull`.

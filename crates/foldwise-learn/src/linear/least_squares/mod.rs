@@ -9,7 +9,7 @@ use foldwise_core::{Predictions, Result, Row, Spec, Task, text, usage_error};
 use foldwise_numeric::matrix::{Cholesky, Matrix, Singular, product};
 
 use super::basis::{Basis, Frame, describe_degree, parse_degree};
-use super::scatter::{Scatter, by_subtraction, centre, fill_null_space, with_target};
+use super::scatter::{Scatter, by_subtraction, centre, fill_null_space, resample, with_target};
 use super::span::{LEAST_PIVOT, Span};
 use super::weights::Weights;
 use super::{left_out_cost, no_convergence};
@@ -78,10 +78,8 @@ impl<const PENALISED: bool> Method for LeastSquares<PENALISED> {
         let alone = by_subtraction(self, job, self.preprocessing, true, |scatter, basis| {
             self.solve(scatter, basis).map(Ok)
         });
-        match LeftOut::new(job, self.preprocessing, self.alpha) {
-            Some(left_out) => left_out.resample(job, alone),
-            None => job.each_split(alone),
-        }
+        let left_out = LeftOut::new(job, self.preprocessing, self.alpha);
+        resample(job, left_out.map(|left_out| move |rows: &[Row]| left_out.predict(job, rows)), alone)
     }
 
     /// One factorisation serves every `alpha`.

@@ -19,6 +19,9 @@ const MOST_FOR_ROUGH: f64 = 2e6;
 /// A split whose scales differ from the whole table's by more than this factor is refitted.
 const MOST_STRETCH: f64 = 4.0;
 
+/// Under a weaker penalty, a split that lacks a level is refitted: too little pulls that level's weight back to 0.
+const LEAST_PENALTY: f64 = 0.01;
+
 pub struct Loss {
     /// The frame's columns, then a column of ones.
     columns: Matrix,
@@ -113,7 +116,11 @@ impl Loss {
         let (mut recipes, mut stretches) = (frame.recipes(&encoder), Vec::new());
         for recipe in &mut recipes {
             let stretch = recipe.parts[0].1;
-            if stretch != 0.0 && !(1.0 / MOST_STRETCH..MOST_STRETCH).contains(&stretch) {
+            let is_near = match stretch == 0.0 {
+                true => self.penalty >= LEAST_PENALTY,
+                false => (1.0 / MOST_STRETCH..MOST_STRETCH).contains(&stretch),
+            };
+            if !is_near {
                 return None;
             }
             // A term that the split lacks is constant on its rows, so the penalty brings its weight to 0.
