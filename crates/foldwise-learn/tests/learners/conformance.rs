@@ -226,6 +226,16 @@ fn leaving_one_out_of_the_whole_tables_factor_equals_the_refit() {
     }
 }
 
+#[test]
+fn barely_penalised_logistic_regression_converges_on_classes_that_can_be_parted() {
+    for seed in 0..12 {
+        let task = wide(36, 10, 4, seed);
+        let learner = build("logistic:c=1e8", &task, &Settings::default()).unwrap();
+        let refitted = refit(&*learner, &task, &plan("loo", &task), 0..task.rows(), &Watch::default());
+        assert_eq!(refitted.err(), None, "seed {seed}");
+    }
+}
+
 /// Row 1 is alone in its level.
 #[test]
 fn weakly_penalised_logistic_regression_forgets_a_level_that_a_split_lacks() {

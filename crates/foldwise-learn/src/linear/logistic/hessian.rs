@@ -20,6 +20,9 @@ const BLOCK: usize = 1040;
 /// the penalty is too weak for that, and so for making up what is left out.
 const SLIGHT: (f64, f64) = (1e-2, 1e-4);
 
+/// The least curvature of an intercept, as a share of a weak penalty.
+const LEAST_CURVATURE: f64 = 1e-2;
+
 pub struct Hessian {
     cholesky: Cholesky,
     width: usize,
@@ -52,6 +55,9 @@ impl Hessian {
                 (column..size).step_by(width).for_each(|row| lower[(row, column)] -= mean * penalty);
             }
         }
+        // An intercept has no penalty. Without this, that of a class far from the others could take any step.
+        let floor = LEAST_CURVATURE * loss.penalty.min(1.0);
+        (width - 1..size).step_by(width).for_each(|at| lower[(at, at)] += floor);
         Some(Self { cholesky: Cholesky::new(lower, 0.0)?, width })
     }
 

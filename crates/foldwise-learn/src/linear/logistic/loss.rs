@@ -32,7 +32,7 @@ pub struct Loss {
     counts: Vec<usize>,
     /// One for two classes, else one for each class present.
     pub outputs: usize,
-    penalty: f64,
+    pub penalty: f64,
 }
 
 /// What differs between splits.
