@@ -6,7 +6,8 @@ use foldwise_core::{Feature, Predictions, Row, Target, Task, Watch};
 use foldwise_learn::{Impute, Scale, Settings, build, load, model_names};
 
 use crate::tables::{
-    Draws, awkward, category, extreme, largest_gap, many_levels, plan, resample, smooth, wide,
+    Draws, awkward, category, complete, extreme, largest_gap, long_tailed, many_levels, plan, resample,
+    smooth, wide,
 };
 
 /// Every key of every model, away from its default.
@@ -48,7 +49,7 @@ fn every_spec(task: &Task) -> Vec<&'static str> {
     defaults(task).into_iter().chain(keyed).collect()
 }
 
-fn assert_same(spec: &str, context: &str, task: &Task, a: &Predictions, b: &Predictions) {
+pub fn assert_same(spec: &str, context: &str, task: &Task, a: &Predictions, b: &Predictions) {
     // Two solutions within the SVM solver's tolerance differ by a few times that.
     let tolerance = if spec.starts_with("svm") { 4e-3 } else { 1e-9 };
     let (values, scores) = (largest_gap(&a.values, &b.values), largest_gap(&a.scores, &b.scores));
@@ -59,7 +60,7 @@ fn assert_same(spec: &str, context: &str, task: &Task, a: &Predictions, b: &Pred
     );
 }
 
-fn assert_shared_equals_refit(task: &Task, specs: &[&str], schemes: &[&str], settings: &Settings) {
+pub fn assert_shared_equals_refit(task: &Task, specs: &[&str], schemes: &[&str], settings: &Settings) {
     for (spec, scheme) in specs.iter().flat_map(|spec| schemes.iter().map(move |scheme| (spec, scheme))) {
         let (learner, plan) = (build(spec, task, settings).unwrap(), plan(scheme, task));
         let context = format!("{scheme}, {} rows, {:?}, {:?}", task.rows(), settings.scale, settings.impute);
@@ -166,125 +167,6 @@ fn shared_equals_refit_when_a_category_has_too_many_levels() {
         let task = many_levels(150, class_count, 7);
         let specs: Vec<&str> = defaults(&task).into_iter().filter(|spec| *spec != "forest").collect();
         assert_shared_equals_refit(&task, &specs, &SCHEMES[..2], &Settings::default());
-    }
-}
-
-/// Logistic regression batches leave-one-out more widely, and shares a large table's rows among threads.
-#[test]
-fn linear_models_equal_their_refit_on_a_large_table_and_on_collinear_columns() {
-    let mut task = smooth(1100, 3, 16);
-    let sums = task.features[0].values.iter().zip(&*task.features[1].values).map(|(a, b)| a + b);
-    task.features.push(Feature::numeric("sum", sums.collect()));
-    let (plan, watch) = (plan("loo", &task), Watch::default());
-    for spec in ["logistic", "lda"] {
-        let learner = build(spec, &task, &Settings::default()).unwrap();
-        let shared = learner.resample(&task, &plan, 950..990, &watch).unwrap();
-        assert_same(spec, "loo", &task, &shared, &refit(&*learner, &task, &plan, 950..990, &watch).unwrap());
-    }
-}
-
-/// Long tails give some left-out rows a large remainder, and some a scale of their own.
-fn long_tailed(rows: usize, class_count: usize, more_features: usize) -> Task {
-    let (mut task, mut draws) = (smooth(rows, class_count, 18), Draws(18));
-    let feature =
-        |place| Feature::numeric(format!("tail{place}"), (0..rows).map(|_| draws.normal().powi(3)).collect());
-    task.features.extend((0..more_features).map(feature));
-    task
-}
-
-#[test]
-fn logistic_regression_leaves_one_out_as_its_refit_does_on_long_tails() {
-    for class_count in [2, 3] {
-        let specs = ["logistic", "logistic:c=300"];
-        assert_shared_equals_refit(&long_tailed(400, class_count, 3), &specs, &["loo"], &Settings::default());
-    }
-}
-
-/// No number is missing, so splits differ in scale alone. Some rows are alone in a level or in a rare column.
-fn complete(rows: usize, class_count: usize, noise: usize) -> Task {
-    let mut task = wide(rows, noise, class_count, 24);
-    task.features.remove(0);
-    let rare = (0..task.rows()).map(|row| if row == 7 { 3.0 } else { f64::from(row == 30) / 100.0 });
-    task.features.push(Feature::numeric("rare", rare.collect()));
-    task
-}
-
-#[test]
-fn leaving_one_out_of_the_whole_tables_factor_equals_the_refit() {
-    for scale in [Scale::Standard, Scale::MinMax, Scale::None] {
-        let settings = Settings { scale, ..Settings::default() };
-        for (rows, noise) in [(130, 2), (60, 45)] {
-            let ridges = ["ridge", "ridge:alpha=0.01", "ridge:alpha=300"];
-            assert_shared_equals_refit(&complete(rows, 0, noise), &ridges, &["loo"], &settings);
-            assert_shared_equals_refit(&complete(rows, 3, noise), &["lda", "qda"], &["loo"], &settings);
-        }
-        for class_count in [2, 3] {
-            let mut task = long_tailed(150, class_count, 12);
-            task.features.push(Feature::numeric("constant", vec![0.1; 150]));
-            assert_shared_equals_refit(&task, &["lda", "qda"], &["loo"], &settings);
-        }
-    }
-}
-
-#[test]
-fn barely_penalised_logistic_regression_converges_on_classes_that_can_be_parted() {
-    for seed in 0..12 {
-        let task = wide(36, 10, 4, seed);
-        let learner = build("logistic:c=1e8", &task, &Settings::default()).unwrap();
-        let refitted = refit(&*learner, &task, &plan("loo", &task), 0..task.rows(), &Watch::default());
-        assert_eq!(refitted.err(), None, "seed {seed}");
-    }
-}
-
-/// Row 1 is alone in its level.
-#[test]
-fn weakly_penalised_logistic_regression_forgets_a_level_that_a_split_lacks() {
-    let (task, watch) = (awkward(60, 4, 28), Watch::default());
-    let (learner, plan) = (build("logistic:c=1e7", &task, &Settings::default()).unwrap(), plan("loo", &task));
-    let [shared, refitted] =
-        [learner.resample(&task, &plan, 1..2, &watch), refit(&*learner, &task, &plan, 1..2, &watch)];
-    assert_same("logistic", "loo", &task, &shared.unwrap(), &refitted.unwrap());
-}
-
-#[test]
-fn tiny_units_change_no_left_out_prediction() {
-    let task = smooth(60, 0, 27);
-    let Target::Numbers(numbers) = &task.target else { unreachable!() };
-    let shrunk = |cells: &[f64], unit: f64| cells.iter().map(|cell| cell * unit).collect::<Vec<_>>();
-    let (mut tiny_column, mut tiny_target) = (task.clone(), task.clone());
-    tiny_column.features[0] = Feature::numeric("tiny", shrunk(&task.features[0].values, 1e-13));
-    tiny_target.target = Target::Numbers(shrunk(numbers, 1e-170));
-    for (spec, scale, tiny, unit) in
-        [("linear", Scale::None, tiny_column, 1.0), ("ridge", Scale::MinMax, tiny_target, 1e170)]
-    {
-        let learner = build(spec, &task, &Settings { scale, ..Settings::default() }).unwrap();
-        let [plain, tiny] =
-            [&task, &tiny].map(|task| resample(&*learner, task, &plan("loo", task)).unwrap().values);
-        assert!(largest_gap(&plain, &shrunk(&tiny, unit)) < 1e-9, "{spec}");
-    }
-}
-
-/// A column that is a sum of others exactly, to within rounding to 5 digits, or but for a shift of one class.
-#[test]
-fn lda_leaves_one_out_as_its_refit_does_on_collinear_columns() {
-    let whole = complete(90, 3, 3);
-    let (labels, [a, b]) = (&whole.classes().unwrap().labels, [1, 5].map(|at| &whole.features[at].values));
-    let spoils: [&dyn Fn(f64, usize) -> f64; 3] =
-        [&|sum, _| sum, &|sum, _| (sum * 1e5).round() / 1e5, &|sum, row| sum + f64::from(labels[row] == 1)];
-    for spoil in spoils {
-        let mut task = whole.clone();
-        task.features
-            .push(Feature::numeric("sum", (0..a.len()).map(|row| spoil(a[row] + b[row], row)).collect()));
-        assert_shared_equals_refit(&task, &["lda"], &["loo"], &Settings::default());
-    }
-}
-
-/// The classes can almost be parted, so the whole table's Hessian says little about a fold.
-#[test]
-fn logistic_regression_equals_its_refit_where_folds_converge_slowly() {
-    for class_count in [2, 3] {
-        let task = wide(240, 90, class_count, 25);
-        assert_shared_equals_refit(&task, &["logistic:c=10"], &["kfold:k=4"], &Settings::default());
     }
 }
 
@@ -488,20 +370,6 @@ fn neighbours_are_those_of_a_plain_search() {
             let learner = build(&format!("knn:k={k}"), &task, &settings).unwrap();
             assert!(largest_gap(&resample(&*learner, &task, &plan).unwrap().values, &expected) < 1e-12);
         }
-    }
-}
-
-/// The scales lie on both sides of the one at which single precision is given up.
-#[test]
-fn logistic_regression_converges_on_unscaled_columns() {
-    for (seed, unit) in [(1, 0.3), (2, 1.0), (3, 5.0), (4, 60.0), (5, 60.0)] {
-        let mut task = smooth(1000, 5, seed);
-        for feature in &mut task.features {
-            *feature =
-                Feature::numeric(&feature.name, feature.values.iter().map(|cell| cell * unit).collect());
-        }
-        let settings = Settings { scale: Scale::None, ..Settings::default() };
-        assert_shared_equals_refit(&task, &["logistic", "logistic:c=100"], &["kfold:k=5"], &settings);
     }
 }
 

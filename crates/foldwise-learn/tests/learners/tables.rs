@@ -129,3 +129,21 @@ pub fn largest_gap(a: &[f64], b: &[f64]) -> f64 {
     assert_eq!(a.len(), b.len());
     a.iter().zip(b).map(|(a, b)| (a - b).abs() / a.abs().max(1.0)).max_by(f64::total_cmp).unwrap_or(0.0)
 }
+
+/// Long tails give some left-out rows a large remainder, and some a scale of their own.
+pub fn long_tailed(rows: usize, class_count: usize, more_features: usize) -> Task {
+    let (mut task, mut draws) = (smooth(rows, class_count, 18), Draws(18));
+    let feature =
+        |place| Feature::numeric(format!("tail{place}"), (0..rows).map(|_| draws.normal().powi(3)).collect());
+    task.features.extend((0..more_features).map(feature));
+    task
+}
+
+/// No number is missing, so splits differ in scale alone. Some rows are alone in a level or in a rare column.
+pub fn complete(rows: usize, class_count: usize, noise: usize) -> Task {
+    let mut task = wide(rows, noise, class_count, 24);
+    task.features.remove(0);
+    let rare = (0..task.rows()).map(|row| if row == 7 { 3.0 } else { f64::from(row == 30) / 100.0 });
+    task.features.push(Feature::numeric("rare", rare.collect()));
+    task
+}

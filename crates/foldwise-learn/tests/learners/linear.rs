@@ -1,0 +1,123 @@
+//! The linear models' shared work, on tables that reach each of its shortcuts and their limits.
+
+use foldwise_core::learner::refit;
+use foldwise_core::{Feature, Target, Watch};
+use foldwise_learn::{Scale, Settings, build};
+
+use crate::conformance::{assert_same, assert_shared_equals_refit};
+use crate::tables::{awkward, complete, largest_gap, long_tailed, plan, resample, smooth, wide};
+
+/// Logistic regression batches leave-one-out more widely, and shares a large table's rows among threads.
+#[test]
+fn linear_models_equal_their_refit_on_a_large_table_and_on_collinear_columns() {
+    let mut task = smooth(1100, 3, 16);
+    let sums = task.features[0].values.iter().zip(&*task.features[1].values).map(|(a, b)| a + b);
+    task.features.push(Feature::numeric("sum", sums.collect()));
+    let (plan, watch) = (plan("loo", &task), Watch::default());
+    for spec in ["logistic", "lda"] {
+        let learner = build(spec, &task, &Settings::default()).unwrap();
+        let shared = learner.resample(&task, &plan, 950..990, &watch).unwrap();
+        assert_same(spec, "loo", &task, &shared, &refit(&*learner, &task, &plan, 950..990, &watch).unwrap());
+    }
+}
+
+#[test]
+fn logistic_regression_leaves_one_out_as_its_refit_does_on_long_tails() {
+    for class_count in [2, 3] {
+        let specs = ["logistic", "logistic:c=300"];
+        assert_shared_equals_refit(&long_tailed(400, class_count, 3), &specs, &["loo"], &Settings::default());
+    }
+}
+
+#[test]
+fn leaving_one_out_of_the_whole_tables_factor_equals_the_refit() {
+    for scale in [Scale::Standard, Scale::MinMax, Scale::None] {
+        let settings = Settings { scale, ..Settings::default() };
+        for (rows, noise) in [(130, 2), (60, 45)] {
+            let ridges = ["ridge", "ridge:alpha=0.01", "ridge:alpha=300"];
+            assert_shared_equals_refit(&complete(rows, 0, noise), &ridges, &["loo"], &settings);
+            assert_shared_equals_refit(&complete(rows, 3, noise), &["lda", "qda"], &["loo"], &settings);
+        }
+        for class_count in [2, 3] {
+            let mut task = long_tailed(150, class_count, 12);
+            task.features.push(Feature::numeric("constant", vec![0.1; 150]));
+            assert_shared_equals_refit(&task, &["lda", "qda"], &["loo"], &settings);
+        }
+    }
+}
+
+#[test]
+fn barely_penalised_logistic_regression_converges_on_classes_that_can_be_parted() {
+    for seed in 0..12 {
+        let task = wide(36, 10, 4, seed);
+        let learner = build("logistic:c=1e8", &task, &Settings::default()).unwrap();
+        let refitted = refit(&*learner, &task, &plan("loo", &task), 0..task.rows(), &Watch::default());
+        assert_eq!(refitted.err(), None, "seed {seed}");
+    }
+}
+
+/// Row 1 is alone in its level.
+#[test]
+fn weakly_penalised_logistic_regression_forgets_a_level_that_a_split_lacks() {
+    let (task, watch) = (awkward(60, 4, 28), Watch::default());
+    let (learner, plan) = (build("logistic:c=1e7", &task, &Settings::default()).unwrap(), plan("loo", &task));
+    let [shared, refitted] =
+        [learner.resample(&task, &plan, 1..2, &watch), refit(&*learner, &task, &plan, 1..2, &watch)];
+    assert_same("logistic", "loo", &task, &shared.unwrap(), &refitted.unwrap());
+}
+
+#[test]
+fn tiny_units_change_no_left_out_prediction() {
+    let task = smooth(60, 0, 27);
+    let Target::Numbers(numbers) = &task.target else { unreachable!() };
+    let shrunk = |cells: &[f64], unit: f64| cells.iter().map(|cell| cell * unit).collect::<Vec<_>>();
+    let (mut tiny_column, mut tiny_target) = (task.clone(), task.clone());
+    tiny_column.features[0] = Feature::numeric("tiny", shrunk(&task.features[0].values, 1e-13));
+    tiny_target.target = Target::Numbers(shrunk(numbers, 1e-170));
+    for (spec, scale, tiny, unit) in
+        [("linear", Scale::None, tiny_column, 1.0), ("ridge", Scale::MinMax, tiny_target, 1e170)]
+    {
+        let learner = build(spec, &task, &Settings { scale, ..Settings::default() }).unwrap();
+        let [plain, tiny] =
+            [&task, &tiny].map(|task| resample(&*learner, task, &plan("loo", task)).unwrap().values);
+        assert!(largest_gap(&plain, &shrunk(&tiny, unit)) < 1e-9, "{spec}");
+    }
+}
+
+/// A column that is a sum of others exactly, to within rounding to 5 digits, or but for a shift of one class.
+#[test]
+fn lda_leaves_one_out_as_its_refit_does_on_collinear_columns() {
+    let whole = complete(90, 3, 3);
+    let (labels, [a, b]) = (&whole.classes().unwrap().labels, [1, 5].map(|at| &whole.features[at].values));
+    let spoils: [&dyn Fn(f64, usize) -> f64; 3] =
+        [&|sum, _| sum, &|sum, _| (sum * 1e5).round() / 1e5, &|sum, row| sum + f64::from(labels[row] == 1)];
+    for spoil in spoils {
+        let mut task = whole.clone();
+        task.features
+            .push(Feature::numeric("sum", (0..a.len()).map(|row| spoil(a[row] + b[row], row)).collect()));
+        assert_shared_equals_refit(&task, &["lda"], &["loo"], &Settings::default());
+    }
+}
+
+/// The classes can almost be parted, so the whole table's Hessian says little about a fold.
+#[test]
+fn logistic_regression_equals_its_refit_where_folds_converge_slowly() {
+    for class_count in [2, 3] {
+        let task = wide(240, 90, class_count, 25);
+        assert_shared_equals_refit(&task, &["logistic:c=10"], &["kfold:k=4"], &Settings::default());
+    }
+}
+
+/// The scales lie on both sides of the one at which single precision is given up.
+#[test]
+fn logistic_regression_converges_on_unscaled_columns() {
+    for (seed, unit) in [(1, 0.3), (2, 1.0), (3, 5.0), (4, 60.0), (5, 60.0)] {
+        let mut task = smooth(1000, 5, seed);
+        for feature in &mut task.features {
+            *feature =
+                Feature::numeric(&feature.name, feature.values.iter().map(|cell| cell * unit).collect());
+        }
+        let settings = Settings { scale: Scale::None, ..Settings::default() };
+        assert_shared_equals_refit(&task, &["logistic", "logistic:c=100"], &["kfold:k=5"], &settings);
+    }
+}
