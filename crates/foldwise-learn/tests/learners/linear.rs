@@ -2,7 +2,7 @@
 
 use foldwise_core::learner::refit;
 use foldwise_core::{Feature, Target, Watch};
-use foldwise_learn::{Scale, Settings, build};
+use foldwise_learn::{Impute, Scale, Settings, build};
 
 use crate::conformance::{assert_same, assert_shared_equals_refit};
 use crate::tables::{awkward, complete, largest_gap, long_tailed, plan, resample, smooth, wide};
@@ -29,6 +29,15 @@ fn logistic_regression_leaves_one_out_as_its_refit_does_on_long_tails() {
     }
 }
 
+/// With few rows for each weight, most left-out rows need a precise pass after the rough ones.
+#[test]
+fn logistic_regression_leaves_one_out_as_its_refit_does_with_missing_numbers_and_many_weights() {
+    for (class_count, impute) in [(2, Impute::Median), (4, Impute::Mean)] {
+        let (task, settings) = (wide(260, 12, class_count, 5), Settings { impute, ..Settings::default() });
+        assert_shared_equals_refit(&task, &["logistic", "logistic:c=20"], &["loo"], &settings);
+    }
+}
+
 #[test]
 fn leaving_one_out_of_the_whole_tables_factor_equals_the_refit() {
     for scale in [Scale::Standard, Scale::MinMax, Scale::None] {
@@ -48,11 +57,11 @@ fn leaving_one_out_of_the_whole_tables_factor_equals_the_refit() {
 
 #[test]
 fn barely_penalised_logistic_regression_converges_on_classes_that_can_be_parted() {
-    for seed in 0..12 {
-        let task = wide(36, 10, 4, seed);
-        let learner = build("logistic:c=1e8", &task, &Settings::default()).unwrap();
+    for (seed, spec) in (0..24).zip(["logistic:c=1e8", "logistic:c=1e12"].iter().cycle()) {
+        let task = wide(36, 10, 4, seed / 2);
+        let learner = build(spec, &task, &Settings::default()).unwrap();
         let refitted = refit(&*learner, &task, &plan("loo", &task), 0..task.rows(), &Watch::default());
-        assert_eq!(refitted.err(), None, "seed {seed}");
+        assert_eq!(refitted.err(), None, "{spec}, seed {seed}");
     }
 }
 

@@ -14,6 +14,10 @@ const MEMORY: usize = 30;
 /// A step stands if the slope along it has not turned upward by more than this share.
 const OVERSHOOT: f64 = 0.2;
 
+/// That share is of at most this many times the slope along the step before. A far longer step can fall briefly and
+/// then climb gently, to end far above its start.
+const MOST_GROWTH: f64 = 10.0;
+
 /// A step is taken to shrink [`Descent::remaining`] at least a tenth as much as the step before it did.
 const CAUTION: f64 = 10.0;
 
@@ -44,6 +48,8 @@ pub struct Descent {
     base: Option<(Vec<f64>, Vec<f64>)>,
     /// Twice the fall that the present step promised.
     promise: f64,
+    /// The downward slope at the start of the last step that stood.
+    slope: f64,
     memory: VecDeque<Lesson>,
     rough_steps: usize,
     /// Whether the last accepted gradient was rough.
@@ -97,6 +103,7 @@ impl Descent {
             remaining: f64::INFINITY,
             base: None,
             promise: 0.0,
+            slope: f64::INFINITY,
             memory: VecDeque::new(),
             rough_steps: 0,
             is_rough: false,
@@ -117,7 +124,7 @@ impl Descent {
         if let Some((base, base_gradient)) = &self.base {
             let step = difference(&self.point, base);
             let (before, after) = (dot(base_gradient, &step), dot(&gradient, &step));
-            let overshot = after > -OVERSHOOT * before || after.is_nan();
+            let overshot = after > OVERSHOOT * (-before).min(MOST_GROWTH * self.slope) || after.is_nan();
             if overshot && turns_precise {
                 // The step may have followed noise, and then no shorter one would do either.
                 self.point.clone_from(base);
@@ -130,6 +137,7 @@ impl Descent {
                 self.promise = 0.0;
                 return false;
             }
+            self.slope = before.abs();
             self.memory.truncate(MEMORY - 1);
             if after > before && !(self.is_rough && -before < ROUGH_FLOOR) {
                 let change = difference(&gradient, base_gradient);
@@ -141,9 +149,14 @@ impl Descent {
     }
 
     /// Starts afresh from the point, on precise gradients alone.
-    pub fn restart(&mut self) {
+    fn restart(&mut self) {
         *self =
             Self { rough_steps: MOST_ROUGH_STEPS, ..Self::new(std::mem::take(&mut self.point), self.share) };
+    }
+
+    /// Goes on from the point with precise gradients, which cannot be compared with the earlier ones.
+    pub fn turn_precise(&mut self) {
+        (self.base, self.remaining, self.rough_steps) = (None, f64::INFINITY, MOST_ROUGH_STEPS);
     }
 
     /// Must follow a change of preconditioner.

@@ -6,7 +6,7 @@
 
 use std::iter::repeat_n;
 
-use foldwise_numeric::matrix::{Matrix, dot, product};
+use foldwise_numeric::matrix::{Matrix, View, add_scaled, dot, product};
 use foldwise_numeric::real::Real;
 use foldwise_numeric::remainder::{MOST_CHANGE, narrowed, remainders};
 use foldwise_numeric::softmax::lanes;
@@ -19,14 +19,13 @@ use super::pass::{BLOCK, Pass, Points};
 /// row's probabilities respond to a gradient. Rounding moves them by up to some 3e-7 of that product.
 const MOST_REMAINDER: f64 = 4e-4;
 
-/// After a longer squared step, in standard errors, the remainder is seldom that small.
-const MOST_STEP: f64 = 0.1;
-
-/// With fewer rows for each weight, most steps are too long.
-const ROWS_PER_WEIGHT: usize = 10;
+/// With fewer rows for each weight, the product with the curvature costs what single precision saves.
+const ROWS_PER_WEIGHT: usize = 2;
 
 pub struct Expansion<'a> {
     pass: Pass<'a, f32>,
+    /// The whole table, with a weight on every column.
+    framed: Problem,
     centre: Vec<f64>,
     pub curvature: Matrix,
     /// The probabilities at the centre, block by block.
@@ -36,49 +35,53 @@ pub struct Expansion<'a> {
 }
 
 impl<'a> Expansion<'a> {
-    /// The expansion around `centre`, unless splits differ in their fills or the rows are too few.
-    pub fn new(loss: &'a Loss, whole: &Problem, centre: &[f64]) -> Option<Self> {
-        let pass = loss.rough().filter(|_| {
-            !loss.has_marks(whole) && (1..loss.rows() / ROWS_PER_WEIGHT).contains(&centre.len())
-        })?;
+    /// The expansion around the `whole` problem's `point`, unless the rows are too few.
+    pub fn new(loss: &'a Loss, whole: &Problem, point: &[f64]) -> Option<Self> {
+        let centre = loss.in_frame(&[(whole, point)]);
+        let pass = loss.rough().filter(|_| (1..loss.rows() / ROWS_PER_WEIGHT).contains(&centre.len()))?;
         let mut probabilities = Vec::new();
-        loss.precise().each_block(&[(whole, centre)], 0..loss.rows(), BLOCK, |_, margins| {
+        loss.precise().each_block(&centre, 0..loss.rows(), BLOCK, |_, margins| {
             let stride = margins.len() / loss.outputs;
             f64::softmax(margins, stride);
             probabilities.push(narrowed(margins, stride));
         });
         let longest = pass.columns.row_iter().map(|row| row.norm_l2()).fold(0.0, f32::max).into();
-        let curvature = curvature(loss, whole, centre);
-        Some(Self { pass, centre: centre.to_vec(), curvature, probabilities, longest })
+        let curvature = curvature(loss, &centre);
+        Some(Self { pass, framed: loss.framed(), centre, curvature, probabilities, longest })
     }
 
-    /// Whether it serves at `point`, whose squared distance in standard errors is about `step`.
-    pub fn reaches(&self, point: &[f64], step: f64) -> bool {
-        let squares = point.iter().zip(&self.centre).map(|(weight, centre)| (weight - centre).powi(2));
-        step < MOST_STEP && squares.sum::<f64>().sqrt() * self.longest < MOST_CHANGE
+    /// The way from the centre to each of `points`, in the frame.
+    fn steps(&self, points: &Points) -> Vec<f64> {
+        let mut steps = self.pass.loss.in_frame(points);
+        steps.chunks_mut(self.centre.len()).for_each(|step| add_scaled(step, -1.0, &self.centre));
+        steps
     }
 
-    /// The [`Loss::sums`] of `points`, given those of the `whole` problem `at_centre`, and whether each is precise.
-    pub fn sums(&self, points: &Points, whole: &Problem, at_centre: &Matrix) -> (Matrix, Vec<bool>) {
-        let (loss, width) = (self.pass.loss, whole.width());
-        let steps = Matrix::from_fn(self.centre.len(), points.len(), |weight, place| {
-            points[place].1[weight] - self.centre[weight]
-        });
-        let changes: Vec<_> =
-            (0..points.len()).map(|place| (points[place].0, steps.col_as_slice(place))).collect();
-        let mut sums = self.pass.sums_of(&changes, 0..loss.rows(), &|changes, rows, problem| {
+    /// Whether it serves `problem` at `point`.
+    pub fn reaches(&self, problem: &Problem, point: &[f64]) -> bool {
+        let step = self.steps(&[(problem, point)]);
+        dot(&step, &step).sqrt() * self.longest < MOST_CHANGE
+    }
+
+    /// The [`Loss::sums`] of `points`, given the whole table's `at_centre`, and whether each is precise.
+    pub fn sums(&self, points: &Points, at_centre: &Matrix) -> (Matrix, Vec<bool>) {
+        let (loss, width, steps) = (self.pass.loss, self.framed.width(), self.steps(points));
+        let mut sums = self.pass.sums_of(points, &steps, 0..loss.rows(), &|changes, rows, problem| {
             remainders(changes, &self.probabilities[rows.start / BLOCK], changes.len() / loss.outputs);
             self.pass.weigh_for(problem, changes, rows);
         });
         let mut is_precise = Vec::with_capacity(points.len());
-        let linear = product(self.curvature.as_ref(), steps.as_ref());
-        for (place, &(problem, step)) in changes.iter().enumerate() {
+        let linear = product(
+            self.curvature.as_ref(),
+            View::from_column_major_slice(&steps, self.centre.len(), points.len()),
+        );
+        for (place, ((problem, _), step)) in points.iter().zip(steps.chunks(self.centre.len())).enumerate() {
             let row = problem.held_out[0] as usize;
             let cells: Vec<f64> = loss.precise().columns.row(row).iter().copied().collect();
             let own = (0..loss.outputs).map(|output| sums.col_as_slice(place * loss.outputs + output));
             let squares: f64 = own.map(|sums| dot(sums, sums)).sum();
             is_precise.push((squares * dot(step, step)).sqrt() < MOST_REMAINDER);
-            let residuals = self.linear_residuals(row, &cells, step, whole);
+            let residuals = self.linear_residuals(row, &cells, step);
             for (output, linear) in linear.col_as_slice(place).chunks_exact(width).enumerate() {
                 let sums = sums.col_as_slice_mut(place * loss.outputs + output);
                 let residual = residuals[output * lanes::<f64>()];
@@ -91,7 +94,7 @@ impl<'a> Expansion<'a> {
     }
 
     /// The residuals of one `row` after `step`, less their remainder, at the start of a padded run for each output.
-    fn linear_residuals(&self, row: usize, cells: &[f64], step: &[f64], whole: &Problem) -> Vec<f64> {
+    fn linear_residuals(&self, row: usize, cells: &[f64], step: &[f64]) -> Vec<f64> {
         let stride = lanes::<f64>();
         let margins =
             |weights: &[f64]| weights.chunks(cells.len()).map(|own| dot(own, cells)).collect::<Vec<_>>();
@@ -104,7 +107,7 @@ impl<'a> Expansion<'a> {
             .step_by(stride)
             .zip(changes)
             .for_each(|(share, change)| *share += *share * (change - mean));
-        self.pass.loss.precise().subtract_truth(&mut runs, row..row + 1, whole);
+        self.pass.loss.precise().subtract_truth(&mut runs, row..row + 1, &self.framed);
         runs
     }
 }

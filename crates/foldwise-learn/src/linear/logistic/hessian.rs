@@ -20,7 +20,8 @@ const BLOCK: usize = 1040;
 /// the penalty is too weak for that, and so for making up what is left out.
 const SLIGHT: (f64, f64) = (1e-2, 1e-4);
 
-/// The least curvature of an intercept, as a share of a weak penalty.
+/// The least curvature of an intercept, as a share of a weak penalty. It would slow the steps near a minimum, so the
+/// exact Hessian there has none.
 const LEAST_CURVATURE: f64 = 1e-2;
 
 pub struct Hessian {
@@ -33,19 +34,23 @@ impl Hessian {
     pub fn new(loss: &Loss, problem: &Problem, point: &[f64]) -> Option<Self> {
         let free = free_outputs(loss);
         let rough = loss.rough().map(|rough| lower_blocks(&rough, problem, point, SLIGHT.0, free));
-        let rough = rough.and_then(|blocks| Self::penalised(loss, problem, blocks));
+        let rough = rough.and_then(|blocks| Self::penalised(loss, problem, blocks, LEAST_CURVATURE));
         rough.or_else(|| {
-            Self::penalised(loss, problem, lower_blocks(&loss.precise(), problem, point, SLIGHT.1, free))
+            let blocks = lower_blocks(&loss.precise(), problem, point, SLIGHT.1, free);
+            Self::penalised(loss, problem, blocks, LEAST_CURVATURE)
         })
     }
 
-    /// The Hessian with this [`curvature`].
-    pub fn with_curvature(loss: &Loss, problem: &Problem, curvature: &Matrix) -> Option<Self> {
-        let size = free_outputs(loss) * problem.width();
-        Self::penalised(loss, problem, curvature.get(..size, ..size).to_owned())
+    /// The Hessian of the `whole` problem with this [`curvature`].
+    pub fn with_curvature(loss: &Loss, whole: &Problem, curvature: &Matrix) -> Option<Self> {
+        let runs = (0..free_outputs(loss)).map(|output| output * curvature.nrows() / loss.outputs);
+        let places: Vec<usize> =
+            runs.flat_map(|run| whole.columns().map(move |column| run + column)).collect();
+        let own = Matrix::from_fn(places.len(), places.len(), |a, b| curvature[(places[a], places[b])]);
+        Self::penalised(loss, whole, own, 0.0)
     }
 
-    fn penalised(loss: &Loss, problem: &Problem, mut lower: Matrix) -> Option<Self> {
+    fn penalised(loss: &Loss, problem: &Problem, mut lower: Matrix, least_curvature: f64) -> Option<Self> {
         let (size, width) = (lower.nrows(), problem.width());
         // The penalty is on weights whose mean over the classes is 0.
         let mean = if loss.outputs > 1 { 1.0 / loss.outputs as f64 } else { 0.0 };
@@ -56,7 +61,7 @@ impl Hessian {
             }
         }
         // An intercept has no penalty. Without this, that of a class far from the others could take any step.
-        let floor = LEAST_CURVATURE * loss.penalty.min(1.0);
+        let floor = least_curvature * loss.penalty.min(1.0);
         (width - 1..size).step_by(width).for_each(|at| lower[(at, at)] += floor);
         Some(Self { cholesky: Cholesky::new(lower, 0.0)?, width })
     }
@@ -77,9 +82,9 @@ fn free_outputs(loss: &Loss) -> usize {
     loss.outputs - usize::from(loss.outputs > 1)
 }
 
-/// The derivative of the [`Loss::sums`] of the `whole` problem at `point`, with nothing left out.
-pub fn curvature(loss: &Loss, whole: &Problem, point: &[f64]) -> Matrix {
-    let lower = lower_blocks(&loss.precise(), whole, point, 0.0, loss.outputs);
+/// The derivative of the whole table's [`Loss::sums`] at a `point` in the frame, with nothing left out.
+pub fn curvature(loss: &Loss, point: &[f64]) -> Matrix {
+    let lower = lower_blocks(&loss.precise(), &loss.framed(), point, 0.0, loss.outputs);
     Matrix::from_fn(point.len(), point.len(), |row, column| lower[(row.max(column), row.min(column))])
 }
 
@@ -91,19 +96,25 @@ fn pair_sums<T: Real>(pass: &Pass<T>, problem: &Problem, point: &[f64], slight: 
     // A single output is paired with the class that it stands against.
     let pairs = (0..outputs.max(2)).flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
     let mut blocks: Vec<_> = pairs.map(|pair| (pair, Mat::<T>::zeros(width, width))).collect();
-    pass.each_block(&[(problem, point)], 0..pass.loss.rows(), BLOCK, |rows, probabilities| {
-        T::softmax(probabilities, probabilities.len() / outputs);
-        let of = |output: usize| {
-            &probabilities[output.min(outputs - 1) * (probabilities.len() / outputs)..][..rows.len()]
-        };
-        blocks.par_iter_mut().for_each(|((earlier, later), block)| {
-            let both =
-                |(&first, &second): (&T, &T)| first * if outputs == 1 { T::of(1.0) - second } else { second };
-            let mut weights: Vec<T> = of(*earlier).iter().zip(of(*later)).map(both).collect();
-            pass.weigh_run(problem, &mut weights, rows.clone());
-            T::add_square(block, T::of(1.0), &weighted_rows(pass, problem, rows.start, &weights, slight));
-        });
-    });
+    pass.each_block(
+        &pass.loss.in_frame(&[(problem, point)]),
+        0..pass.loss.rows(),
+        BLOCK,
+        |rows, probabilities| {
+            T::softmax(probabilities, probabilities.len() / outputs);
+            let of = |output: usize| {
+                &probabilities[output.min(outputs - 1) * (probabilities.len() / outputs)..][..rows.len()]
+            };
+            blocks.par_iter_mut().for_each(|((earlier, later), block)| {
+                let both = |(&first, &second): (&T, &T)| {
+                    first * if outputs == 1 { T::of(1.0) - second } else { second }
+                };
+                let mut weights: Vec<T> = of(*earlier).iter().zip(of(*later)).map(both).collect();
+                pass.weigh_run(problem, &mut weights, rows.clone());
+                T::add_square(block, T::of(1.0), &weighted_rows(pass, problem, rows.start, &weights, slight));
+            });
+        },
+    );
     blocks
 }
 

@@ -162,6 +162,25 @@ impl Loss {
         self.columns.ncols() > whole.width()
     }
 
+    /// All the rows, with a weight on every column of the frame.
+    pub fn framed(&self) -> Problem {
+        Problem::plain(self.columns.ncols() - 1, self.columns.ncols() - 1)
+    }
+
+    /// The weights that each output of each of `points` puts on the frame's columns, run after run.
+    pub fn in_frame(&self, points: &Points) -> Vec<f64> {
+        let mut weights = vec![0.0; self.columns.ncols() * self.outputs * points.len()];
+        let outputs = points
+            .iter()
+            .flat_map(|(problem, point)| point.chunks(problem.width()).map(move |output| (problem, output)));
+        for (run, (problem, output)) in weights.chunks_mut(self.columns.ncols()).zip(outputs) {
+            for (recipe, weight) in problem.recipes.iter().zip(output) {
+                recipe.parts.iter().for_each(|&(part, factor)| run[part] += factor * weight);
+            }
+        }
+        weights
+    }
+
     /// The penalty on each term's weights.
     pub fn penalties<'a>(&'a self, problem: &'a Problem) -> impl Iterator<Item = f64> + 'a {
         problem.stretches.iter().map(|stretch| self.penalty / (stretch * stretch))

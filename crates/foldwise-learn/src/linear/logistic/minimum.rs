@@ -29,6 +29,9 @@ const LEAST_PACE: f64 = 0.55;
 /// The most steps on an [`Expansion`].
 const MOST_NEAR_STEPS: usize = 8;
 
+/// An [`Expansion`] that is not precise guides a search until less than this remains.
+const NOISE: f64 = 1e-12;
+
 /// The minimum of one `problem` to within `tolerance`, from a start at zero.
 pub fn minimise(loss: &Loss, problem: &Problem, tolerance: f64, watch: &Watch) -> Result<Vec<f64>> {
     let size = loss.outputs * problem.width();
@@ -106,8 +109,8 @@ impl<'a> Start<'a> {
             problems.iter().map(|&own| (own, Descent::new(self.point.clone(), share(own)))).collect();
         if let Some(sums) = self.first_sums(&points_of(searches.iter())) {
             self.step(searches.iter_mut().collect(), false, |_| sums);
-            self.expansion.iter().try_for_each(|near| self.search_near(near, &mut searches, watch))?;
         }
+        self.expansion.iter().try_for_each(|near| self.search_near(near, &mut searches, watch))?;
         let has_hessian = matches!(self.preconditioner, Preconditioner::Hessian(_));
         for steps in 0..MOST_STEPS {
             watch.check()?;
@@ -127,9 +130,9 @@ impl<'a> Start<'a> {
         Ok(searches.into_iter().map(|search| (!is_open(&search)).then_some(search.1.point)).collect())
     }
 
-    /// Goes on with those `searches` whose first step stayed within reach of the `expansion`.
+    /// Goes on with `searches` while they are within reach of the `expansion`, and it is precise enough.
     fn search_near(&self, expansion: &Expansion, searches: &mut [Search], watch: &Watch) -> Result<()> {
-        let reaches = |(_, descent): &Search| expansion.reaches(&descent.point, descent.remaining);
+        let reaches = |(problem, descent): &Search| expansion.reaches(problem, &descent.point);
         let mut near: Vec<&mut Search> =
             searches.iter_mut().filter(|search| is_open(search) && reaches(search)).collect();
         for steps in 1.. {
@@ -137,15 +140,14 @@ impl<'a> Start<'a> {
             if near.is_empty() {
                 break;
             }
-            let points = points_of(near.iter().map(|search| &**search));
-            let (sums, is_precise) = expansion.sums(&points, &self.whole, &self.sums);
+            let (sums, is_precise) =
+                expansion.sums(&points_of(near.iter().map(|search| &**search)), &self.sums);
             self.step(near.iter_mut().map(|search| &mut **search).collect(), false, |_| sums);
             let mut is_precise = is_precise.into_iter();
             near.retain_mut(|search| {
-                let is_spent = is_open(search) && (steps == MOST_NEAR_STEPS || !reaches(search));
-                if is_precise.next() == Some(false) || is_spent {
-                    // What it has learned may be rounding.
-                    search.1.restart();
+                let is_noisy = is_precise.next() == Some(false) && search.1.remaining < NOISE;
+                if is_noisy || (is_open(search) && (steps == MOST_NEAR_STEPS || !reaches(search))) {
+                    search.1.turn_precise();
                     return false;
                 }
                 is_open(search)

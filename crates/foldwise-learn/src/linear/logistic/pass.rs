@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldwise_numeric::matrix::Matrix;
 use foldwise_numeric::points::LANES;
-use foldwise_numeric::real::{Mat, MatMut, Real, columns_of};
+use foldwise_numeric::real::{Mat, MatMut, MatRef, Real, columns_of};
 use rayon::prelude::*;
 
 use super::loss::{Loss, Problem};
@@ -27,54 +27,52 @@ pub struct Pass<'a, T> {
 }
 
 impl<T: Real> Pass<'_, T> {
-    /// Shows `each` every `block` of `rows` with its margins. Those are in padded runs, one for each output of
-    /// each of `points`.
+    /// Shows `each` every `block` of `rows` with its margins. Those are in padded runs, one for each run of
+    /// `weights` [in the frame](Loss::in_frame).
     pub fn each_block(
         &self,
-        points: &Points,
+        weights: &[f64],
         rows: Range<usize>,
         block: usize,
         mut each: impl FnMut(Range<usize>, &mut [T]),
     ) {
-        let (outputs, count) = (self.loss.outputs, points.len() * self.loss.outputs);
-        let mut weights = Mat::<T>::zeros(self.columns.ncols(), count);
-        let runs = points
-            .iter()
-            .flat_map(|(problem, point)| point.chunks(problem.width()).map(move |output| (problem, output)));
-        for (column, (problem, output)) in runs.enumerate() {
-            let weights = weights.col_as_slice_mut(column);
-            for (recipe, weight) in problem.recipes.iter().zip(output) {
-                recipe.parts.iter().for_each(|&(part, factor)| weights[part] += T::of(factor * weight));
-            }
-        }
+        let (width, weights) = (self.columns.ncols(), weights.iter().copied().map(T::of).collect::<Vec<_>>());
+        let count = weights.len() / width;
+        let weights = MatRef::from_column_major_slice(&weights, width, count);
         let mut margins = vec![T::default(); block.min(rows.len()).next_multiple_of(LANES) * count];
-        for first in rows.clone().step_by(block).filter(|_| outputs > 0) {
+        for first in rows.clone().step_by(block).filter(|_| count > 0) {
             let rows = first..rows.end.min(first + block);
             let stride = rows.len().next_multiple_of(LANES);
             let margins = &mut margins[..stride * count];
             let view = MatMut::from_column_major_slice_mut(margins, stride, count).get_mut(..rows.len(), ..);
-            T::multiply(view, self.columns.get(rows.clone(), ..), weights.as_ref());
+            T::multiply(view, self.columns.get(rows.clone(), ..), weights);
             each(rows, margins);
         }
     }
 
     /// Over `rows`, each column of the frame times the residuals of each output of each of `points`.
     pub fn sums(&self, points: &Points, rows: Range<usize>) -> Matrix {
-        self.sums_of(points, rows, &|margins, rows, problem| {
+        self.sums_of(points, &self.loss.in_frame(points), rows, &|margins, rows, problem| {
             T::softmax(margins, margins.len() / self.loss.outputs);
             self.subtract_truth(margins, rows, problem);
         })
     }
 
-    /// The same for whatever `convert` makes of one problem's margins on a [`BLOCK`] of rows.
-    pub fn sums_of(&self, points: &Points, rows: Range<usize>, convert: &Conversion<T>) -> Matrix {
+    /// The same for whatever `convert` makes of the margins that one problem's `weights` give a [`BLOCK`] of rows.
+    pub fn sums_of(
+        &self,
+        points: &Points,
+        weights: &[f64],
+        rows: Range<usize>,
+        convert: &Conversion<T>,
+    ) -> Matrix {
         let (size, count) = (
             rows.len().div_ceil(PARTS.0).next_multiple_of(BLOCK).max(PARTS.1),
             points.len() * self.loss.outputs,
         );
         let part = |first: usize| {
             let mut sums = Mat::<T>::zeros(self.columns.ncols(), count);
-            self.each_block(points, first..rows.end.min(first + size), BLOCK, |rows, margins| {
+            self.each_block(weights, first..rows.end.min(first + size), BLOCK, |rows, margins| {
                 let stride = margins.len() / count;
                 for (margins, (problem, _)) in
                     margins.chunks_exact_mut(stride * self.loss.outputs).zip(points)
