@@ -1,10 +1,19 @@
-//! A node's exact sums up to each of some ranks.
+//! A node's exact sums up to each of some ranks: counted into bins where many items share a rank, and else
+//! added up item by item.
+
+use std::hint::select_unpredictable;
 
 use foldwise_numeric::partition::{places_within, sum_up_to};
 
-use super::criterion::Criterion;
-use super::items::{Items, Labelled};
+use super::criterion::{Criterion, Gain};
+use super::items::{Item, Items, Labelled};
 use super::ranks::{MISSING, Rank};
+
+/// Sorting an item costs about as much as this many of a bin's sums.
+const SUMS_PER_ITEM: usize = 4;
+
+/// From this many items on, a radix sort is the quicker.
+const MANY_ITEMS: usize = 200;
 
 /// Ascending ranks, each with the sums of all the node's items up to it.
 #[derive(Default)]
@@ -28,7 +37,8 @@ impl Bins {
         &mut self.sums
     }
 
-    /// Adds a bin for each rank after the first bin's, up to `last`, that some item has.
+    /// Adds a bin for each rank after the first bin's, up to `last`, that some item has. If they would be too
+    /// many, it only sorts those items for a [walk](Self::walk), and returns false.
     pub fn extend_to<C: Criterion>(
         &mut self,
         criterion: &C,
@@ -36,10 +46,10 @@ impl Bins {
         labels: &[i64],
         ranks: &[Rank],
         last: Rank,
-    ) {
-        let (first, span) = (self.highs[0], (last - self.highs[0]) as usize);
+    ) -> bool {
+        let (first, span, width) = (self.highs[0], (last - self.highs[0]) as usize, criterion.width());
         if span == 0 {
-            return;
+            return true;
         }
         if self.places.len() < ranks.len() {
             self.places.resize(ranks.len(), 0);
@@ -49,21 +59,58 @@ impl Bins {
             self.places[..found].iter().map(|&place| place as usize).take_while(|&place| place < items.len());
         self.keys.clear();
         self.keys.extend(places.map(|place| ((ranks[place] - first) as u64) << 32 | place as u64));
-        let (positions, weights) = (items.positions(), items.weights());
-        let add = |sums: &mut [i64], key: u64| {
-            criterion.add(
-                sums,
-                weights[key as u32 as usize].into(),
-                labels[positions[key as u32 as usize] as usize],
-            );
-        };
-        let width = criterion.width();
-        if span > self.keys.len() {
-            return self.sort(width, add);
+        if span * width.max(SUMS_PER_ITEM) > SUMS_PER_ITEM * self.keys.len() {
+            match self.keys.len() {
+                ..MANY_ITEMS => self.keys.sort_unstable(),
+                _ => radsort::sort_by_key(&mut self.keys, |key| (key >> 32) as u32),
+            }
+            return false;
         }
         self.sums.resize((span + 1) * width, 0);
-        self.keys.iter().for_each(|&key| add(&mut self.sums[(key >> 32) as usize * width..][..width], key));
+        for &key in &self.keys {
+            let Item { weight, label, .. } = item_of(key, items, labels);
+            criterion.add(&mut self.sums[(key >> 32) as usize * width..][..width], weight.into(), label);
+        }
         self.accumulate(criterion, span);
+        true
+    }
+
+    /// Moves the sorted items from rank `low` on to the `left` one by one, and shows `each` every rank's cut.
+    #[inline]
+    pub fn walk<C: Criterion>(
+        &self,
+        (criterion, total): (&C, &[i64]),
+        (items, labels): (&Items, &[i64]),
+        low: Rank,
+        left: &mut [i64],
+        mut each: impl FnMut(Rank, &[i64], Gain),
+    ) {
+        let rank = |key: u64| self.highs[0] + (key >> 32) as Rank;
+        let (left, total) = (&mut left[..criterion.width()], &total[..criterion.width()]);
+        let (keys, mut digest) =
+            (&self.keys[self.keys.partition_point(|&key| rank(key) < low)..], criterion.digest(left, total));
+        for (turn, &key) in keys.iter().enumerate() {
+            let gain = criterion.cross(left, total, &mut digest, item_of(key, items, labels));
+            // No cut parts equal ranks. A branch on that would be hard to predict.
+            let is_inside = keys.get(turn + 1).is_some_and(|next| next >> 32 == key >> 32);
+            each(
+                rank(key),
+                left,
+                Gain { value: select_unpredictable(is_inside, f64::NAN, gain.value), ..gain },
+            );
+        }
+    }
+
+    /// Adds a bin for each rank of the sorted items, with the sums of that rank alone.
+    pub fn count_sorted(&mut self, criterion: &impl Criterion, items: &Items, labels: &[i64]) {
+        for equal in self.keys.chunk_by(|a, b| a >> 32 == b >> 32) {
+            let start = self.sums.len();
+            self.highs.push(self.highs[0] + (equal[0] >> 32) as Rank);
+            self.sums.resize(start + criterion.width(), 0);
+            for Item { weight, label, .. } in equal.iter().map(|&key| item_of(key, items, labels)) {
+                criterion.add(&mut self.sums[start..], weight.into(), label);
+            }
+        }
     }
 
     /// Starts again with an empty bin, and then one for each of the ranks below `span` that some item has.
@@ -107,24 +154,12 @@ impl Bins {
         }
         sums.truncate(self.highs.len() * width);
     }
+}
 
-    #[inline]
-    fn sort(&mut self, width: usize, add: impl Fn(&mut [i64], u64)) {
-        self.keys.sort_unstable();
-        self.highs.resize(self.keys.len() + 1, 0);
-        self.sums.resize(self.highs.len() * width, 0);
-        let (highs, sums, mut bin) = (&mut self.highs[..], &mut self.sums[..], 0);
-        let (first, mut last_rank) = (highs[0], highs[0]);
-        for &key in &self.keys {
-            let rank = first + (key >> 32) as Rank;
-            let next = bin + usize::from(rank != last_rank);
-            (0..width).for_each(|slot| sums[next * width + slot] = sums[bin * width + slot]);
-            add(&mut sums[next * width..][..width], key);
-            (highs[next], bin, last_rank) = (rank, next, rank);
-        }
-        self.highs.truncate(bin + 1);
-        self.sums.truncate((bin + 1) * width);
-    }
+#[inline]
+fn item_of(key: u64, items: &Items, labels: &[i64]) -> Item {
+    let (position, weight) = (items.positions()[key as u32 as usize], items.weights()[key as u32 as usize]);
+    Item { position: position as u32, weight: weight as u32, label: labels[position as usize] }
 }
 
 /// Adds to `sums` the `items` whose rank is at most `threshold`.

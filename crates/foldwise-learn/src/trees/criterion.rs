@@ -15,6 +15,17 @@ pub struct Gain {
     pub leans_left: bool,
 }
 
+/// The sum of some class counts' squares, and that of the counts.
+type Squares = (i64, i64);
+
+/// All that a Gini gain needs of a cut. One row changes it in one step, however many classes there are.
+#[derive(Clone, Copy, Default)]
+pub struct Digest {
+    left: Squares,
+    right: Squares,
+    node: Squares,
+}
+
 /// A measure of impurity. Sums are slices of [`Criterion::width`] numbers.
 pub trait Criterion: Clone + Send + Sync {
     /// Turns to a node and writes its `total`. Returns whether its labels differ.
@@ -32,8 +43,20 @@ pub trait Criterion: Clone + Send + Sync {
 
     fn gain(&self, left: &[i64], total: &[i64]) -> Gain;
 
+    /// The digest of a cut, if this criterion has a use for one.
+    fn digest(&self, _left: &[i64], _total: &[i64]) -> Digest {
+        Digest::default()
+    }
+
+    /// Moves a row to the `left` of a cut with this `digest`, and returns the new gain.
+    #[inline]
+    fn cross(&self, left: &mut [i64], total: &[i64], _digest: &mut Digest, row: Item) -> Gain {
+        self.add(left, row.weight.into(), row.label);
+        self.gain(left, total)
+    }
+
     /// The gain once `row` is taken from the node, and from its left side if it is `on_left`.
-    fn gain_without(&self, left: &[i64], total: &[i64], row: Item, on_left: bool) -> Gain;
+    fn gain_without(&self, left: &[i64], total: &[i64], digest: &Digest, row: Item, on_left: bool) -> Gain;
 
     /// The most that one unit of weight, with `label` or with any, adds to a side's impurity.
     fn influence(&self, label: Option<i64>) -> f64;
@@ -101,7 +124,7 @@ impl Criterion for Variance {
     }
 
     #[inline]
-    fn gain_without(&self, left: &[i64], total: &[i64], row: Item, on_left: bool) -> Gain {
+    fn gain_without(&self, left: &[i64], total: &[i64], _: &Digest, row: Item, on_left: bool) -> Gain {
         let (mut left, mut total) = ([left[0], left[1]], [total[0], total[1]]);
         self.add(&mut left, -i64::from(row.weight) * i64::from(on_left), row.label);
         self.add(&mut total, -i64::from(row.weight), row.label);
@@ -156,27 +179,15 @@ impl Counts {
         self.class_weights.as_ref().map_or(1.0, |weights| weights[class])
     }
 
-    #[inline(always)]
+    /// The gain of any other impurity than plain Gini.
     fn gain_of(
         &self,
         left: impl Iterator<Item = i64> + Clone,
         total: impl Iterator<Item = i64>,
         before: f64,
     ) -> Gain {
-        let [(left_purity, left_weight), (right_purity, right_weight)] = if self.is_plain_gini() {
-            let add = |(squares, weight): (i64, i64), count: i64| (squares + count * count, weight + count);
-            let both = |[on_left, on_right]: [_; 2], (left, total)| {
-                [add(on_left, left), add(on_right, total - left)]
-            };
-            left.zip(total).fold([(0, 0); 2], both).map(plain_purity)
-        } else {
-            [self.purity(left.clone()), self.purity(total.zip(left).map(|(total, left)| total - left))]
-        };
-        Gain {
-            value: left_purity + right_purity - before,
-            lighter: left_weight.min(right_weight),
-            leans_left: true,
-        }
+        let right = total.zip(left.clone()).map(|(total, left)| total - left);
+        gain_between([self.purity(left), self.purity(right)], before)
     }
 
     #[inline]
@@ -187,9 +198,7 @@ impl Counts {
     /// Minus the impurity of `counts` summed over rows, up to a term that no cut changes.
     fn purity(&self, counts: impl Iterator<Item = i64>) -> (f64, i64) {
         if self.is_plain_gini() {
-            return plain_purity(
-                counts.fold((0, 0), |(squares, weight), count| (squares + count * count, weight + count)),
-            );
+            return plain_purity(counts.fold((0, 0), |squares, count| changed(squares, 0, count)));
         }
         let (mut terms, mut mass, mut weight) = (0.0, 0.0, 0);
         for (count, &class) in counts.zip(&self.present).filter(|(count, _)| *count > 0) {
@@ -204,8 +213,28 @@ impl Counts {
 
 /// The Gini purity and the weight of counts with this sum of `squares`.
 #[inline]
-fn plain_purity((squares, weight): (i64, i64)) -> (f64, i64) {
+fn plain_purity((squares, weight): Squares) -> (f64, i64) {
     (squares as f64 / weight.max(1) as f64, weight)
+}
+
+/// `squares` after a `change` of one `count`.
+#[inline]
+fn changed((squares, weight): Squares, count: i64, change: i64) -> Squares {
+    (squares + change * (2 * count + change), weight + change)
+}
+
+/// The gain of a cut into sides with these purities and weights.
+#[inline]
+fn gain_between([left, right]: [(f64, i64); 2], before: f64) -> Gain {
+    Gain { value: left.0 + right.0 - before, lighter: left.1.min(right.1), leans_left: true }
+}
+
+#[inline(always)]
+fn squares_of_sides(left: &[i64], total: &[i64]) -> [Squares; 2] {
+    let both = |[on_left, on_right]: [_; 2], (left, total): (&i64, &i64)| {
+        [changed(on_left, 0, *left), changed(on_right, 0, total - left)]
+    };
+    left.iter().zip(total).fold([(0, 0); 2], both)
 }
 
 impl Criterion for Counts {
@@ -248,12 +277,43 @@ impl Criterion for Counts {
 
     #[inline(always)]
     fn gain(&self, left: &[i64], total: &[i64]) -> Gain {
+        if self.is_plain_gini() {
+            return gain_between(squares_of_sides(left, total).map(plain_purity), self.node.0);
+        }
         self.gain_of(left.iter().copied(), total.iter().copied(), self.node.0)
     }
 
+    fn digest(&self, left: &[i64], total: &[i64]) -> Digest {
+        let [left, right] = squares_of_sides(left, total);
+        Digest { left, right, node: total.iter().fold((0, 0), |squares, &count| changed(squares, 0, count)) }
+    }
+
     #[inline]
-    fn gain_without(&self, left: &[i64], total: &[i64], row: Item, on_left: bool) -> Gain {
-        let own = self.slots[row.label as usize] as usize;
+    fn cross(&self, left: &mut [i64], total: &[i64], digest: &mut Digest, row: Item) -> Gain {
+        let (own, weight) = (self.slots[row.label as usize] as usize, i64::from(row.weight));
+        digest.left = changed(digest.left, left[own], weight);
+        digest.right = changed(digest.right, total[own] - left[own], -weight);
+        left[own] += weight;
+        match self.is_plain_gini() {
+            true => gain_between([digest.left, digest.right].map(plain_purity), self.node.0),
+            false => self.gain(left, total),
+        }
+    }
+
+    #[inline]
+    fn gain_without(&self, left: &[i64], total: &[i64], digest: &Digest, row: Item, on_left: bool) -> Gain {
+        let (own, weight) = (self.slots[row.label as usize] as usize, i64::from(row.weight));
+        if self.is_plain_gini() {
+            let from_left = weight * i64::from(on_left);
+            let sides = [
+                changed(digest.left, left[own], -from_left),
+                changed(digest.right, total[own] - left[own], from_left - weight),
+            ];
+            return gain_between(
+                sides.map(plain_purity),
+                plain_purity(changed(digest.node, total[own], -weight)).0,
+            );
+        }
         let less = |weight: u32| {
             move |(slot, count): (usize, &i64)| count - i64::from(weight) * i64::from(slot == own)
         };

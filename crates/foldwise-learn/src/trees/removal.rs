@@ -3,7 +3,7 @@
 //! Taking a row out changes a cut's sums only by that row's weight and label, on the side where it
 //! lies. So rows that are alike have the same few contenders, and each takes the best for its sides.
 
-use super::criterion::{Criterion, Gain};
+use super::criterion::{Criterion, Digest, Gain};
 use super::items::Item;
 use super::search::Search;
 use super::shortlist::Listed;
@@ -19,6 +19,8 @@ struct Contender {
 #[derive(Default)]
 pub struct Removal {
     contenders: Vec<Contender>,
+    /// That of each listed cut.
+    digests: Vec<Digest>,
 }
 
 /// A place on the shortlist, and that cut's gain without the row.
@@ -35,6 +37,13 @@ impl Removal {
         continuous: bool,
         won: &mut Vec<Won>,
     ) {
+        let lefts = search
+            .shortlist
+            .cuts
+            .iter()
+            .map(|listed| search.shortlist.left(listed, search.criterion.width()));
+        self.digests.clear();
+        self.digests.extend(lefts.map(|left| search.criterion.digest(left, &search.total)));
         let run_length = if continuous { rows.len().isqrt() } else { usize::MAX };
         let alike = rows.chunk_by(|a, b| a.weight == b.weight && (continuous || a.label == b.label));
         for run in alike.flat_map(|alike| alike.chunks(run_length)) {
@@ -45,7 +54,7 @@ impl Removal {
             let cuts = &shortlist.cuts
                 [..shortlist.cuts.partition_point(|listed| listed.gain >= shortlist.anchor - reach)];
             if run.len() <= 2 {
-                won.extend(run.iter().map(|&row| best_of_all(search, cuts, row)));
+                won.extend(run.iter().map(|&row| best_of_all(search, cuts, &self.digests, row)));
             } else {
                 self.find_contenders(search, cuts, first, last);
                 won.extend(
@@ -65,10 +74,10 @@ impl Removal {
     ) {
         self.contenders.clear();
         let mut assured = f64::MIN;
-        for (place, listed) in cuts.iter().enumerate() {
+        for (place, cut) in cuts.iter().zip(&self.digests).enumerate() {
             let mut worst = f64::INFINITY;
             for left in [true, false] {
-                let (lowest, highest) = gain_range(search, listed, [first, last], left);
+                let (lowest, highest) = gain_range(search, cut, [first, last], left);
                 worst = worst.min(lowest);
                 if highest >= assured {
                     self.contenders.push(Contender { place, left, highest });
@@ -93,7 +102,11 @@ impl Removal {
                 break;
             }
             if lies_left(search, &cuts[place], row) == left {
-                let gain = if exact { highest } else { gain_without(search, &cuts[place], row, left).value };
+                let gain = if exact {
+                    highest
+                } else {
+                    gain_without(search, (&cuts[place], &self.digests[place]), row, left).value
+                };
                 challenge(&mut won, cuts, place, gain);
             }
         }
@@ -101,38 +114,35 @@ impl Removal {
     }
 }
 
+type Digested<'a> = (&'a Listed, &'a Digest);
+
 /// The gain of `listed` without `row`, or −∞ if that leaves a side too light.
 #[inline]
-fn gain_without<C: Criterion>(search: &Search<C>, listed: &Listed, row: Item, left: bool) -> Gain {
+fn gain_without<C: Criterion>(search: &Search<C>, (listed, digest): Digested, row: Item, left: bool) -> Gain {
     let sums = search.shortlist.left(listed, search.criterion.width());
-    let gain = search.criterion.gain_without(sums, &search.total, row, left);
+    let gain = search.criterion.gain_without(sums, &search.total, digest, row, left);
     Gain {
         value: if gain.lighter >= search.limits.min_leaf { gain.value } else { f64::NEG_INFINITY },
         ..gain
     }
 }
 
-fn best_of_all<C: Criterion>(search: &Search<C>, cuts: &[Listed], row: Item) -> Won {
+fn best_of_all<C: Criterion>(search: &Search<C>, cuts: &[Listed], digests: &[Digest], row: Item) -> Won {
     let mut won = None;
-    for (place, listed) in cuts.iter().enumerate() {
-        challenge(
-            &mut won,
-            cuts,
-            place,
-            gain_without(search, listed, row, lies_left(search, listed, row)).value,
-        );
+    for (place, cut) in cuts.iter().zip(digests).enumerate() {
+        challenge(&mut won, cuts, place, gain_without(search, cut, row, lies_left(search, cut.0, row)).value);
     }
     won
 }
 
 /// The gain is the square of a linear function of the label, so its extremes are at the ends or 0.
 #[inline]
-fn gain_range<C: Criterion>(search: &Search<C>, listed: &Listed, ends: [Item; 2], left: bool) -> (f64, f64) {
-    let first = gain_without(search, listed, ends[0], left);
+fn gain_range<C: Criterion>(search: &Search<C>, cut: Digested, ends: [Item; 2], left: bool) -> (f64, f64) {
+    let first = gain_without(search, cut, ends[0], left);
     if ends[0].label == ends[1].label || first.value == f64::NEG_INFINITY {
         return (first.value, first.value);
     }
-    let (last, rounding) = (gain_without(search, listed, ends[1], left), search.shortlist.rounding);
+    let (last, rounding) = (gain_without(search, cut, ends[1], left), search.shortlist.rounding);
     let lowest = if first.leans_left == last.leans_left { first.value.min(last.value) } else { 0.0 };
     (lowest - rounding, first.value.max(last.value) + rounding)
 }

@@ -8,7 +8,7 @@ use super::cut::Cut;
 use super::draws::Draws;
 use super::items::{Items, Labelled};
 use super::panels::Panels;
-use super::ranks::{Gathered, MISSING, Ranked};
+use super::ranks::{Gathered, MISSING, Rank, Ranked};
 use super::screen::{Screen, Stretch};
 use super::shortlist::Shortlist;
 
@@ -52,7 +52,9 @@ pub struct Search<'a, C> {
     screen: Screen,
     stretches: Vec<Stretch>,
     bins: Bins,
+    /// The sums of a feature's missing cells, or nothing if the node has none.
     missing: Vec<i64>,
+    left: Vec<i64>,
 }
 
 impl<'a, C: Criterion> Search<'a, C> {
@@ -80,6 +82,7 @@ impl<'a, C: Criterion> Search<'a, C> {
             stretches: Vec::new(),
             bins: Bins::default(),
             missing: Vec::new(),
+            left: Vec::new(),
         }
     }
 
@@ -145,39 +148,66 @@ impl<'a, C: Criterion> Search<'a, C> {
     }
 
     fn score_stretch(&mut self, items: &Items, Stretch { feature, draw, first, last }: Stretch) {
-        let (ranked, width) = (&self.ranked[feature as usize], self.criterion.width());
-        let ranks = self.gathered.ranks(items, feature, ranked);
-        self.missing.clear();
-        if ranked.has_missing {
-            self.missing.resize(width, 0);
-            add_up_to(&self.criterion, items, &self.labelled, ranks, MISSING, &mut self.missing);
-        }
-        add_up_to(&self.criterion, items, &self.labelled, ranks, first, self.bins.start(first, width));
-        self.bins.extend_to(&self.criterion, items, self.labels, ranks, last);
-        self.offer_thresholds(feature, draw);
+        let ranks = self.gathered.ranks(items, feature, &self.ranked[feature as usize]);
+        let sums = self.bins.start(first, self.criterion.width());
+        add_up_to(&self.criterion, items, &self.labelled, ranks, first, sums);
+        let is_binned = self.bins.extend_to(&self.criterion, items, self.labels, ranks, last);
+        self.score_thresholds(items, feature, draw, is_binned);
     }
 
     fn score_all(&mut self, items: &Items, feature: u32, draw: u32) {
         let (ranked, width) = (&self.ranked[feature as usize], self.criterion.width());
         let (ranks, span) = (self.gathered.ranks(items, feature, ranked), ranked.values.len());
-        if span <= items.len() {
+        let is_binned = if span <= items.len() {
             self.bins.count_all(&self.criterion, items, &self.labelled, ranks, span);
+            true
         } else {
             self.bins.start(MISSING - 1, width);
-            self.bins.extend_to(&self.criterion, items, self.labels, ranks, span as i32 - 1);
+            self.bins.extend_to(&self.criterion, items, self.labels, ranks, span as i32 - 1)
+        };
+        if !ranked.categorical {
+            return self.score_thresholds(items, feature, draw, is_binned);
         }
-        let Bins { highs, sums, .. } = &mut self.bins;
-        if ranked.categorical {
-            (width..sums.len()).rev().for_each(|slot| sums[slot] -= sums[slot - width]);
-            self.shortlist.offer(&self.criterion, &self.total, sums, draw, |bin| Cut {
-                feature,
-                low: highs[bin],
-                high: highs[bin],
+        let sums = &mut self.bins.sums;
+        (width..sums.len()).rev().for_each(|slot| sums[slot] -= sums[slot - width]);
+        if !is_binned {
+            self.bins.count_sorted(&self.criterion, items, self.labels);
+        }
+        let Bins { highs, sums, .. } = &self.bins;
+        let cut = |bin: usize| Cut { feature, low: highs[bin], high: highs[bin] };
+        self.shortlist.offer(&self.criterion, &self.total, sums, draw, cut);
+    }
+
+    /// Scores the cuts after the bins and, unless all `is_binned`, those after the sorted items.
+    #[inline]
+    fn score_thresholds(&mut self, items: &Items, feature: u32, draw: u32, is_binned: bool) {
+        let ranked = &self.ranked[feature as usize];
+        self.missing.clear();
+        if ranked.has_missing {
+            self.missing.resize(self.criterion.width(), 0);
+            let ranks = self.gathered.ranks(items, feature, ranked);
+            add_up_to(&self.criterion, items, &self.labelled, ranks, MISSING, &mut self.missing);
+            if self.criterion.weight(&self.missing) == 0 {
+                self.missing.clear();
+            }
+        }
+        if !is_binned {
+            self.walk_thresholds(items, feature, draw);
+        }
+        self.offer_thresholds(feature, draw);
+    }
+
+    /// Offers the cut after each rank of the sorted items, with the missing cells on the left and then on the right.
+    fn walk_thresholds(&mut self, items: &Items, feature: u32, draw: u32) {
+        let Self { criterion, total, shortlist, missing, bins, labels, left, .. } = self;
+        for low in MISSING..=MISSING + Rank::from(!missing.is_empty()) {
+            left.clone_from(&bins.sums);
+            if low > MISSING && bins.highs[0] >= MISSING {
+                left.iter_mut().zip(&*missing).for_each(|(sum, missing)| *sum -= missing);
+            }
+            bins.walk((criterion, total), (items, labels), low, left, |high, left, gain| {
+                shortlist.consider(gain, left, draw, || Cut { feature, low, high });
             });
-        } else {
-            self.missing.clear();
-            self.missing.extend(sums[width..2 * width].iter().filter(|_| highs[1] == MISSING));
-            self.offer_thresholds(feature, draw);
         }
     }
 
@@ -185,7 +215,7 @@ impl<'a, C: Criterion> Search<'a, C> {
     fn offer_thresholds(&mut self, feature: u32, draw: u32) {
         let Self { criterion, total, shortlist, missing, bins: Bins { highs, sums, .. }, .. } = self;
         shortlist.offer(criterion, total, sums, draw, |bin| Cut { feature, low: MISSING, high: highs[bin] });
-        if !missing.is_empty() && criterion.weight(missing) > 0 {
+        if !missing.is_empty() {
             let skipped = highs.partition_point(|&high| high <= MISSING);
             let sums = &mut sums[skipped * criterion.width()..];
             sums.iter_mut().zip(missing.iter().cycle()).for_each(|(sum, missing)| *sum -= missing);

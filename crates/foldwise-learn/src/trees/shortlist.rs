@@ -67,13 +67,19 @@ impl Shortlist {
     ) {
         let width = criterion.width();
         for (place, left) in lefts.chunks_exact(width).enumerate() {
-            let Gain { value: gain, lighter, .. } = criterion.gain(left, &total[..width]);
-            if gain >= self.floor() && lighter >= self.min_leaf {
-                self.cuts.push(Listed { cut: cut(place), gain, draw, sums: self.sums.len() as u32 });
-                self.sums.extend_from_slice(left);
-                if lighter >= self.anchor_leaf && gain > self.anchor {
-                    self.anchor = gain;
-                }
+            self.consider(criterion.gain(left, &total[..width]), left, draw, || cut(place));
+        }
+    }
+
+    /// Keeps the cut with these `left` sums if its gain is good.
+    #[inline(always)]
+    pub fn consider(&mut self, gain: Gain, left: &[i64], draw: u32, cut: impl FnOnce() -> Cut) {
+        let Gain { value: gain, lighter, .. } = gain;
+        if gain >= self.floor() && lighter >= self.min_leaf {
+            self.cuts.push(Listed { cut: cut(), gain, draw, sums: self.sums.len() as u32 });
+            self.sums.extend_from_slice(left);
+            if lighter >= self.anchor_leaf && gain > self.anchor {
+                self.anchor = gain;
             }
         }
     }
