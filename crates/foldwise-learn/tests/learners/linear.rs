@@ -113,7 +113,12 @@ fn lda_leaves_one_out_as_its_refit_does_on_collinear_columns() {
 fn logistic_regression_equals_its_refit_where_folds_converge_slowly() {
     for class_count in [2, 3] {
         let task = wide(240, 90, class_count, 25);
-        assert_shared_equals_refit(&task, &["logistic:c=10"], &["kfold:k=4"], &Settings::default());
+        assert_shared_equals_refit(
+            &task,
+            &["logistic", "logistic:c=10"],
+            &["kfold:k=4"],
+            &Settings::default(),
+        );
     }
 }
 

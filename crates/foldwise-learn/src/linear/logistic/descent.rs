@@ -159,10 +159,10 @@ impl Descent {
         (self.base, self.remaining, self.rough_steps) = (None, f64::INFINITY, MOST_ROUGH_STEPS);
     }
 
-    /// Must follow a change of preconditioner.
+    /// Must follow a change to a Hessian of this function's own.
     pub fn forget(&mut self) {
         self.memory.clear();
-        self.promise = 0.0;
+        (self.promise, self.share) = (0.0, 1.0);
     }
 
     fn gradient(&self) -> &[f64] {

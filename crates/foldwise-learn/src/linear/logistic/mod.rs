@@ -12,6 +12,7 @@ mod hessian;
 mod loss;
 mod minimum;
 mod pass;
+mod start;
 mod wide;
 
 use foldwise_core::{Predictions, Result, Spec, Task, Text, text};
@@ -23,7 +24,8 @@ use crate::description::Description;
 use crate::method::{Cost, Fitted, Job, Method, Size, Training, needs_classes};
 use crate::preprocess::{Encoder, Encoders, Preprocessing};
 use loss::{Loss, Problem};
-use minimum::{Start, TOLERANCE, minimise};
+use minimum::{TOLERANCE, minimise};
+use start::Start;
 
 /// How many splits share one product: of many, and of a few, which must also be shared among threads.
 const BATCH: (usize, usize) = (48, 5);
