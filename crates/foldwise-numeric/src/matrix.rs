@@ -45,6 +45,25 @@ vectorised! {
     }
 }
 
+vectorised! {
+    /// Subtracts from `cells` their mean, and returns it. Equal cells become exactly 0.
+    pub fn subtract_mean<S>(simd, cells: &mut [f64]) -> f64 {
+        let mut mean = cells.first().copied().unwrap_or(0.0);
+        // The second round wins back the digits that an outlier in the first cell costs.
+        for _ in 0..2 {
+            let (blocks, rest) = cells.as_chunks::<8>();
+            let mut sums = f64x8::splat(simd, 0.0);
+            for block in blocks {
+                sums += f64x8::load_array_ref(simd, block) - mean;
+            }
+            let gaps = sums.to_array().into_iter().chain(rest.iter().map(|cell| cell - mean));
+            mean += gaps.sum::<f64>() / cells.len().max(1) as f64;
+        }
+        cells.iter_mut().for_each(|cell| *cell -= mean);
+        mean
+    }
+}
+
 /// Adds `factor × left × right` to `sum`.
 pub fn add_product(sum: ViewMut<'_>, factor: f64, left: View<'_>, right: View<'_>) {
     matmul(sum, Accum::Add, left, right, factor, Par::Seq);

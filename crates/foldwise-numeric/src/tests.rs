@@ -4,7 +4,9 @@ use std::cell::Cell;
 
 use crate::cuts::{self, Channel, Node, Sweep};
 use crate::kernel::{self, Kernel, Response};
-use crate::matrix::{Cholesky, Matrix, add_scaled, add_square, dot, mahalanobis, null_projector, product};
+use crate::matrix::{
+    Cholesky, Matrix, add_scaled, add_square, dot, mahalanobis, null_projector, product, subtract_mean,
+};
 use crate::neighbours::{BoxTree, Candidates, Counted, Space};
 use crate::pair_selection::{Gradients, Run, Step, advance, best_partner, start};
 use crate::partition::{self, Edges};
@@ -247,6 +249,16 @@ fn unrelated_coordinates_blunt_the_tree() {
         Space { tree, counted: &Counted::new(tree, |_| true), stretches, squared: true }.share_walked()
     };
     on_every_path(|| assert!(share(2) < 0.1 && share(20) > 0.8, "{} and {}", share(2), share(20)));
+}
+
+#[test]
+fn a_mean_is_subtracted_exactly_from_equal_cells_and_beside_an_outlier() {
+    on_every_path(|| {
+        let mut equal = [0.1; 19];
+        assert_eq!((subtract_mean(&mut equal), equal), (0.1, [0.0; 19]));
+        let mut cells: Vec<f64> = [1e17, -1e17].into_iter().chain([0.0; 6]).chain([32.0; 8]).collect();
+        assert_eq!((subtract_mean(&mut cells), cells[2], cells[15]), (16.0, -16.0, 16.0));
+    });
 }
 
 #[test]

@@ -19,7 +19,7 @@ use crate::description::Description;
 use crate::method::{Cost, Fitted, Job, Method, Size, Training, by_family};
 use crate::preprocess::{Encoder, Encoders, Preprocessing};
 use index::{Index, Metric};
-use nearest::{Copies, Need};
+use nearest::{Copies, Nearest, Need, Trained};
 use search::{PACKET, Queries, Scratch, Search};
 use vote::Vote;
 
@@ -139,8 +139,15 @@ impl Knn {
             let fitted: Vec<_> =
                 splits.map(|split| (split as Row, encoders.of_split(split, &[split as Row]))).collect();
             let predict_run = |run: &[(Row, Option<Encoder>)]| {
-                if let [(row, None)] = run {
-                    return job.refit(self, *row as usize);
+                let mut predicted = Predictions::default();
+                if let [(row, None)] = *run {
+                    let encoder = &encoders.with_own_terms(row as usize, &[row]);
+                    let split = Trained { index, encoder, k: self.k, copies: Copies::AllBut(row) };
+                    vote.cast(
+                        Nearest::default().among_all(&split, job.whole.features, row, vote.need()),
+                        &mut predicted,
+                    );
+                    return predicted;
                 }
                 let (rows, own): (Vec<Row>, Vec<Search>) = run
                     .iter()
@@ -149,12 +156,11 @@ impl Knn {
                     })
                     .unzip();
                 let queries = Queries { features: job.whole.features, rows: &rows, need: vote.need() };
-                let mut predicted = Predictions::default();
                 whole.run_each(&own, queries, scratch, |nearest| vote.cast(nearest, &mut predicted));
-                Ok(predicted)
+                predicted
             };
             let runs = fitted.chunk_by(|a, b| a.1.is_some() && b.1.is_some());
-            runs.map(predict_run).collect::<Result<Vec<_>>>().map(Predictions::join)
+            Ok(Predictions::join(runs.map(predict_run)))
         };
         each_split_with(0..job.splits.len().div_ceil(size), job.whole.watch, Scratch::default, batch)
             .map(Predictions::join)

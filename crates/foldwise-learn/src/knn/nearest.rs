@@ -1,9 +1,9 @@
 //! From the points that may be near a row to its neighbours among one split's training rows.
 
-use foldwise_core::Row;
+use foldwise_core::{Feature, Row};
 
 use super::index::Index;
-use crate::preprocess::{Encoder, rounded};
+use crate::preprocess::{Encoder, Term, rounded};
 
 /// Distances within this share of each other may be ordered differently by another program.
 pub const NEAR_TIE: f64 = 1e-8;
@@ -114,6 +114,13 @@ impl Nearest {
             self.list[..split.k].sort_unstable_by_key(|neighbour| neighbour.position);
         }
         &self.list
+    }
+
+    /// The neighbours of `row` among every point, for a split whose encoder lacks the index's terms.
+    pub fn among_all(&mut self, split: &Trained, features: &[Feature], row: Row, need: Need) -> &[Neighbour] {
+        let unscaled = |term: &Term| term.unscaled(features[term.feature].values[row as usize]);
+        let points: Vec<_> = (0..split.index.len() as u32).map(|point| (0.0, point)).collect();
+        self.among(&points, split, &split.encoder.terms.iter().map(unscaled).collect::<Vec<_>>(), need)
     }
 
     /// Lists the nearest training rows among the points that were measured.

@@ -6,11 +6,11 @@
 use std::sync::LazyLock;
 
 use foldwise_core::{Predictions, Result, Row};
-use foldwise_numeric::matrix::{Matrix, add_square};
+use foldwise_numeric::matrix::{Matrix, add_square, subtract_mean};
 
 use super::basis::{Basis, Frame, Recipe};
 use crate::method::{Fitted, Job, Method, Training, Truth};
-use crate::preprocess::{Encoders, Preprocessing, Summary};
+use crate::preprocess::{Encoders, Preprocessing};
 
 /// A subtraction that leaves less than this share of a sum of squares has lost too many digits.
 pub const LEAST_REMAINDER: f64 = 1e-3;
@@ -41,15 +41,7 @@ pub fn with_target(frame: &Frame, training: &Training, rows: &[Row]) -> Matrix {
 
 /// Subtracts from each column of `matrix` its mean, and returns those. A constant column becomes 0.
 pub fn centre(matrix: &mut Matrix) -> Vec<f64> {
-    let rows: Vec<Row> = (0..matrix.nrows() as Row).collect();
-    let columns = 0..matrix.ncols();
-    let centre_column = |column| {
-        let cells = matrix.col_as_slice_mut(column);
-        let mean = Summary::of(cells, &rows).mean;
-        cells.iter_mut().for_each(|cell| *cell -= mean);
-        mean
-    };
-    columns.map(centre_column).collect()
+    (0..matrix.ncols()).map(|column| subtract_mean(matrix.col_as_slice_mut(column))).collect()
 }
 
 impl Scatter {

@@ -102,25 +102,51 @@ fn nth_remaining(sorted: &[f64], gone: &[f64], mut place: usize) -> f64 {
     sorted[place]
 }
 
+/// Levels get indicators in this order.
+fn standing(level: usize, count: u32) -> (Reverse<u32>, usize) {
+    (Reverse(count), level)
+}
+
+/// The [`standing`] of the first level that is present and gets no indicator.
+fn first_dropped(counts: &[u32]) -> Option<(Reverse<u32>, usize)> {
+    let present =
+        || (0..counts.len()).filter(|&level| counts[level] > 0).map(|level| standing(level, counts[level]));
+    (counts.len() > MOST_LEVELS && present().count() > MOST_LEVELS)
+        .then(|| *present().collect::<Vec<_>>().select_nth_unstable(MOST_LEVELS).1)
+}
+
+/// For each of `rows`, whether its level loses its indicator to another when that row is left out.
+pub fn unseating(features: &[Feature], rows: &[Row]) -> Vec<bool> {
+    let mut unseats = vec![false; rows.len()];
+    for feature in features.iter().filter(|feature| feature.levels.is_some()) {
+        let counts = count_levels(feature, rows);
+        let Some(dropped) = first_dropped(&counts) else { continue };
+        for (unseats, &row) in unseats.iter_mut().zip(rows) {
+            let level = level_of(feature.values[row as usize], counts.len() - 1);
+            *unseats |=
+                standing(level, counts[level]) < dropped && standing(level, counts[level] - 1) > dropped;
+        }
+    }
+    unseats
+}
+
 fn level_terms(input: Input, counts: &[u32]) -> impl Iterator<Item = Term> {
-    let present = || (0..counts.len()).filter(move |&level| counts[level] > 0);
-    let standing = move |level: usize| (Reverse(counts[level]), level);
-    let first_dropped = (counts.len() > MOST_LEVELS && present().count() > MOST_LEVELS)
-        .then(|| *present().map(standing).collect::<Vec<_>>().select_nth_unstable(MOST_LEVELS).1);
-    present().filter(move |&level| first_dropped.is_none_or(|dropped| standing(level) < dropped)).map(
-        move |level| {
-            let share = f64::from(counts[level]) / input.count;
-            Term {
-                feature: input.position,
-                level: Some(if level + 1 == counts.len() { MISSING } else { level as u32 }),
-                fill: 0.0,
-                centre: 0.0,
-                factor: 1.0,
-                mean: share,
-                variance: share * (1.0 - share),
-            }
-        },
-    )
+    let dropped = first_dropped(counts);
+    let is_kept = move |&level: &usize| {
+        counts[level] > 0 && dropped.is_none_or(|dropped| standing(level, counts[level]) < dropped)
+    };
+    (0..counts.len()).filter(is_kept).map(move |level| {
+        let share = f64::from(counts[level]) / input.count;
+        Term {
+            feature: input.position,
+            level: Some(if level + 1 == counts.len() { MISSING } else { level as u32 }),
+            fill: 0.0,
+            centre: 0.0,
+            factor: 1.0,
+            mean: share,
+            variance: share * (1.0 - share),
+        }
+    })
 }
 
 #[inline]

@@ -96,11 +96,9 @@ impl Encoder {
         self.centred()
     }
 
-    /// Whether a split's terms can differ from these only in scale, centre, or being absent.
-    pub fn is_same_for_all_splits(&self, features: &[Feature]) -> bool {
-        let is_capped = |block: &[Term]| block.len() == MOST_LEVELS;
-        !self.terms.iter().any(|term| term.has_gaps(features))
-            && !self.terms.chunk_by(|a, b| a.feature == b.feature).any(is_capped)
+    /// Whether some number is missing, so that splits differ in their fills.
+    pub fn has_gaps(&self, features: &[Feature]) -> bool {
+        self.terms.iter().any(|term| term.has_gaps(features))
     }
 
     /// This encoder with the terms of `layout`, unless it has one that `layout` lacks.
@@ -162,12 +160,16 @@ impl<'a> Encoders<'a> {
 
     /// The encoder of the split that tests `test`; none if it keeps a level that the whole does not.
     pub fn of_split(&self, split: usize, test: &[Row]) -> Option<Encoder> {
+        self.with_own_terms(split, test).laid_out_as(&self.whole)
+    }
+
+    /// The same with the terms of that split's training rows.
+    pub fn with_own_terms(&self, split: usize, test: &[Row]) -> Encoder {
         let train = || self.plan.split(split).train;
-        let own = if self.plan.trains_on_the_rest() {
+        if self.plan.trains_on_the_rest() {
             self.totals.encoder(test, train)
         } else {
             Totals::new(self.totals.features, &train(), self.totals.preprocessing).encoder(&[], Vec::new)
-        };
-        own.laid_out_as(&self.whole)
+        }
     }
 }

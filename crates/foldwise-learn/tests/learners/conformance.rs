@@ -170,6 +170,24 @@ fn shared_equals_refit_when_a_category_has_too_many_levels() {
     }
 }
 
+/// With these counts, only some rows change which levels have an indicator, and the others take the formulas.
+#[test]
+fn shared_equals_refit_where_a_left_out_row_unseats_a_level() {
+    for (class_count, specs) in [(0, ["knn", "linear", "ridge"]), (2, ["knn:weights=distance", "lda", "nb"])]
+    {
+        let task = many_levels(420, class_count, 31);
+        assert_shared_equals_refit(&task, &specs, &["loo"], &Settings::default());
+    }
+}
+
+#[test]
+fn trees_equal_their_refit_with_many_classes() {
+    let specs = ["tree", "forest:trees=2", "tree:criterion=entropy,max_splits=5"];
+    for task in [smooth(330, 40, 29), awkward(330, 40, 30)] {
+        assert_shared_equals_refit(&task, &specs, &["loo"], &Settings::default());
+    }
+}
+
 /// Left-out rows share a scan under the whole table's scales, and a large hold-out scans its training rows alone.
 #[test]
 fn scanning_for_neighbours_equals_the_refit() {

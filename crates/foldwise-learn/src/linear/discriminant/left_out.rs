@@ -13,7 +13,7 @@ use super::lda::LEAST_VARIANCE;
 use crate::linear::basis::Basis;
 use crate::linear::scatter::{LEAST_REMAINDER, Scatter, fill_null_space};
 use crate::method::{Job, Training};
-use crate::preprocess::Preprocessing;
+use crate::preprocess::{Preprocessing, unseating};
 use crate::probabilities::{BATCH, from_margins};
 
 /// A row's part along a direction is none if it is below this many standard deviations of a column.
@@ -26,6 +26,8 @@ pub struct LeftOut {
     /// One for each class, or one for all.
     spreads: Vec<Spread>,
     pooled: bool,
+    /// For each row, whether the split without it has other terms.
+    unseats: Vec<bool>,
     /// The part of each class's log-odds that all rows share: for a row of another class, and for one of its own.
     constants: Vec<[f64; 2]>,
 }
@@ -81,7 +83,7 @@ impl LeftOut {
         let (whole, classes) = (&job.whole, job.whole.target.classes()?);
         let frame = job.plan.is_leave_one_out().then(|| frame(whole, preprocessing))?;
         let (columns, encoder) = (frame.columns(), &frame.basis.encoder);
-        if columns + classes + 1 >= whole.rows.len() || !encoder.is_same_for_all_splits(whole.features) {
+        if columns + classes + 1 >= whole.rows.len() || encoder.has_gaps(whole.features) {
             return None;
         }
         let Scatter { counts, means, products } = Scatter::new(&frame, whole, pooled);
@@ -111,18 +113,21 @@ impl LeftOut {
             means,
             spreads,
             pooled,
+            unseats: unseating(whole.features, whole.rows),
             constants,
         })
     }
 
-    /// Predicts each of `rows` without it, unless that would lose digits.
+    /// Predicts each of `rows` without it, unless that would lose digits or change the terms.
     pub fn predict(&self, job: &Job, rows: &[Row]) -> Vec<Option<Predictions>> {
         let cells = self.basis.matrix(job.whole.features, rows, 0);
         let classes: Vec<usize> = rows.iter().map(|&row| job.whole.target.class(row)).collect();
         let offsets: Vec<Matrix> =
             (0..self.spreads.len()).map(|at| self.offsets(&cells, &classes, at)).collect();
-        let predict =
-            |(place, &class): (usize, &usize)| self.predict_row(class, |at| offsets[at].col_as_slice(place));
+        let predict = |(place, &class): (usize, &usize)| {
+            let predicted = self.predict_row(class, |at| offsets[at].col_as_slice(place));
+            predicted.filter(|_| !self.unseats[rows[place] as usize])
+        };
         classes.iter().enumerate().map(predict).collect()
     }
 

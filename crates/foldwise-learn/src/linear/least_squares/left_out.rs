@@ -31,12 +31,12 @@ pub struct LeftOut<'a> {
 }
 
 impl<'a> LeftOut<'a> {
-    /// None unless the job leaves one out, and its splits differ in their scales alone.
+    /// None unless the job leaves one out, and no number is missing.
     pub fn new(job: &Job<'a>, preprocessing: Preprocessing, alpha: f64) -> Option<Self> {
         let encoders = job.plan.is_leave_one_out().then(|| Encoders::new(job, preprocessing))?;
         let frame = Frame::new(&encoders.whole, job.whole.features);
         let columns = frame.columns();
-        if columns >= job.whole.rows.len() || !encoders.whole.is_same_for_all_splits(job.whole.features) {
+        if columns >= job.whole.rows.len() || encoders.whole.has_gaps(job.whole.features) {
             return None;
         }
         let Scatter { mut means, mut products, .. } = Scatter::new(&frame, &job.whole, true);

@@ -15,7 +15,7 @@ use super::weights::Weights;
 use super::{left_out_cost, no_convergence};
 use crate::description::Description;
 use crate::method::{Cost, Fitted, Job, Method, Size, Training, by_family};
-use crate::preprocess::{Encoder, Preprocessing};
+use crate::preprocess::{Encoder, Preprocessing, unseating};
 use crate::{Scale, Settings};
 use left_out::LeftOut;
 
@@ -68,7 +68,7 @@ impl<const PENALISED: bool> Method for LeastSquares<PENALISED> {
             // At any other scale, a column of tiny numbers would pass for rounding.
             let preprocessing = Preprocessing { scale: Scale::Standard, ..self.preprocessing };
             let frame = Self { preprocessing, ..*self }.frame(&job.whole)?;
-            if frame.basis.encoder.is_same_for_all_splits(job.whole.features) {
+            if !frame.basis.encoder.has_gaps(job.whole.features) {
                 return self.by_leverage(job, &Factored::new(frame, &job.whole)?);
             }
         }
@@ -153,10 +153,11 @@ impl<const PENALISED: bool> LeastSquares<PENALISED> {
     /// Refitting the scaler changes nothing, because it leaves the span of the columns as it is.
     fn by_leverage(&self, job: &Job, factored: &Factored) -> Result<Predictions> {
         let (left, rank) = (&factored.singular.left, factored.rank());
+        let unseats = unseating(job.whole.features, job.whole.rows);
         job.each_split(|row| {
             let leverage =
                 1.0 / left.nrows() as f64 + (0..rank).map(|axis| left[(row, axis)].powi(2)).sum::<f64>();
-            if 1.0 - leverage < LEAST_SLACK {
+            if 1.0 - leverage < LEAST_SLACK || unseats[row] {
                 return job.refit(self, row);
             }
             let fitted: f64 = (0..rank).map(|axis| left[(row, axis)] * factored.projections[(axis, 0)]).sum();
