@@ -122,6 +122,17 @@ fn logistic_regression_equals_its_refit_where_folds_converge_slowly() {
     }
 }
 
+/// Forty classes of over forty columns have too many weights for a whole Hessian, except under leave-one-out.
+#[test]
+fn logistic_regression_equals_its_refit_on_the_blocks_of_its_hessian() {
+    let (task, watch) = (wide(320, 36, 40, 32), Watch::default());
+    assert_shared_equals_refit(&task, &["logistic"], &["kfold:k=4"], &Settings::default());
+    let (learner, plan) = (build("logistic", &task, &Settings::default()).unwrap(), plan("loo", &task));
+    let [shared, refitted] =
+        [learner.resample(&task, &plan, 3..7, &watch), refit(&*learner, &task, &plan, 3..7, &watch)];
+    assert_same("logistic", "loo", &task, &shared.unwrap(), &refitted.unwrap());
+}
+
 /// The scales lie on both sides of the one at which single precision is given up.
 #[test]
 fn logistic_regression_converges_on_unscaled_columns() {

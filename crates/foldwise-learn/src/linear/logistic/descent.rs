@@ -21,6 +21,9 @@ const MOST_GROWTH: f64 = 10.0;
 /// A step is taken to shrink [`Descent::remaining`] at least a tenth as much as the step before it did.
 const CAUTION: f64 = 10.0;
 
+/// A search that needs more lessons than this has a poor preconditioner, and its steps understate what remains.
+const FEW_LESSONS: f64 = 6.0;
+
 /// Rough gradients guide a search while more than this remains: before it knows its pace, and after.
 const ROUGH_UNTIL: (f64, f64) = (1e-2, 1e-6);
 
@@ -196,7 +199,8 @@ impl Descent {
         }
         add_scaled(&mut self.point, -1.0, direction);
         let promise = dot(self.gradient(), direction).abs();
-        self.remaining = promise * (CAUTION * promise / self.promise).min(1.0);
+        let doubt = (self.memory.len() as f64 / FEW_LESSONS).max(1.0).powi(2);
+        self.remaining = doubt * promise * (CAUTION * promise / self.promise).min(1.0);
         if self.is_rough && self.remaining < ROUGH_FLOOR {
             self.remaining = ROUGH_FLOOR;
         }

@@ -8,11 +8,14 @@ use super::hessian::Hessian;
 use super::loss::{Loss, Problem};
 use crate::linear::no_convergence;
 
-/// With more weights than this, a Hessian costs more than the steps that it saves.
+/// With more weights than this, a whole Hessian costs more than the steps that it saves.
 pub const MOST_FOR_HESSIAN: usize = 1500;
 
 /// A search ends when less than this [remains](Descent::remaining).
 pub const TOLERANCE: f64 = 1e-18;
+
+/// Once less than this remains, the curvature hardly changes any more.
+const SETTLED: f64 = 1e-2;
 
 pub const MOST_STEPS: usize = 5000;
 
@@ -35,7 +38,9 @@ impl<'a> Search<'a> {
     }
 
     pub fn is_open(&self) -> bool {
-        self.descent.remaining >= TOLERANCE || self.descent.remaining.is_nan()
+        // Apart from the others, its pace is uneven, and so is the estimate of what remains.
+        let tolerance = if self.is_apart { TOLERANCE / 100.0 } else { TOLERANCE };
+        self.descent.remaining >= tolerance || self.descent.remaining.is_nan()
     }
 
     /// Counts a step, and computes a Hessian if one is due.
@@ -43,9 +48,13 @@ impl<'a> Search<'a> {
         // A Hessian costs about as much as this many gradients.
         let lifetime = (self.descent.point.len() / 16).clamp(1, 20);
         self.age += 1;
-        let is_due = self.is_apart && self.age > lifetime;
-        if let Some(newer) = is_due.then(|| exact(loss, self.problem, &self.descent.point)).flatten() {
-            (self.own, self.age) = (Some(newer), 0);
+        // Blocks leave much to the descent's memory, which a change would clear.
+        let has_blocks = matches!(&self.own, Some(Preconditioner::Hessian(own)) if !own.is_whole());
+        let is_due =
+            self.is_apart && self.age > lifetime && !(has_blocks && self.descent.remaining < SETTLED);
+        let newer = || Hessian::new(loss, self.problem, &self.descent.point, MOST_FOR_HESSIAN);
+        if let Some(newer) = is_due.then(newer).flatten() {
+            (self.own, self.age) = (Some(Preconditioner::Hessian(newer)), 0);
             self.descent.forget();
         }
     }
@@ -92,12 +101,6 @@ pub fn minimise(loss: &Loss, problem: &Problem, tolerance: f64, watch: &Watch) -
         }
     }
     Err(no_convergence())
-}
-
-pub fn exact(loss: &Loss, problem: &Problem, point: &[f64]) -> Option<Preconditioner> {
-    (point.len() <= MOST_FOR_HESSIAN)
-        .then(|| Hessian::new(loss, problem, point))?
-        .map(Preconditioner::Hessian)
 }
 
 pub fn points_of<'a>(searches: &'a [&mut Search]) -> Vec<(&'a Problem, &'a [f64])> {

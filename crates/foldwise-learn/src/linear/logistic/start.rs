@@ -5,10 +5,10 @@ use foldwise_numeric::matrix::Matrix;
 
 use super::descent::Preconditioner;
 use super::expansion::Expansion;
-use super::hessian::Hessian;
+use super::hessian::{Hessian, MOST_NUMBERS};
 use super::loss::{Loss, Problem};
 use super::minimum::{
-    MOST_FOR_HESSIAN, MOST_STEPS, Search, TOLERANCE, exact, minimise, pass_and_step, points_of, step,
+    MOST_FOR_HESSIAN, MOST_STEPS, Search, TOLERANCE, minimise, pass_and_step, points_of, step,
 };
 use super::pass::Points;
 
@@ -50,10 +50,11 @@ impl<'a> Start<'a> {
         let shared = expansion
             .as_ref()
             .and_then(|expansion| Hessian::with_curvature(loss, &whole, &expansion.curvature));
+        // Left-out rows are many, and repay a larger Hessian.
+        let most = if plan.is_leave_one_out() { MOST_NUMBERS.isqrt() } else { MOST_FOR_HESSIAN };
         let preconditioner = shared
-            .map(Preconditioner::Hessian)
-            .or_else(|| exact(loss, &whole, &point))
-            .unwrap_or_else(|| Preconditioner::Diagonal(loss.diagonal(&whole)));
+            .or_else(|| Hessian::new(loss, &whole, &point, most))
+            .map_or_else(|| Preconditioner::Diagonal(loss.diagonal(&whole)), Preconditioner::Hessian);
         let sums = loss.sums(&[(&whole, &point)], false);
         let patience = if plan.is_leave_one_out() { PATIENCE.1 } else { PATIENCE.0 };
         Ok(Self { loss, whole, point, preconditioner, sums, expansion, patience })
@@ -69,7 +70,7 @@ impl<'a> Start<'a> {
             step(loss, shared, &mut open, &sums, false);
         }
         self.expansion.iter().try_for_each(|near| self.search_near(near, &mut open, watch))?;
-        let has_hessian = matches!(shared, Preconditioner::Hessian(_));
+        let has_hessian = matches!(shared, Preconditioner::Hessian(hessian) if hessian.is_whole());
         for steps in 0..if has_hessian { self.patience + MOST_LATE_STEPS } else { MOST_STEPS } {
             watch.check()?;
             if let Some(late) = steps.checked_sub(self.patience).filter(|_| has_hessian) {
