@@ -199,7 +199,7 @@ impl Descent {
         }
         add_scaled(&mut self.point, -1.0, direction);
         let promise = dot(self.gradient(), direction).abs();
-        let doubt = (self.memory.len() as f64 / FEW_LESSONS).max(1.0).powi(2);
+        let doubt = (self.memory.len() as f64 / FEW_LESSONS).max(1.0).powi(4);
         self.remaining = doubt * promise * (CAUTION * promise / self.promise).min(1.0);
         if self.is_rough && self.remaining < ROUGH_FLOOR {
             self.remaining = ROUGH_FLOOR;
