@@ -1,11 +1,19 @@
 //! The linear models' shared work, on tables that reach each of its shortcuts and their limits.
 
+use std::ops::Range;
+
 use foldwise_core::learner::refit;
-use foldwise_core::{Feature, Target, Watch};
+use foldwise_core::{Feature, Target, Task, Watch};
 use foldwise_learn::{Impute, Scale, Settings, build};
 
 use crate::conformance::{assert_same, assert_shared_equals_refit};
 use crate::tables::{awkward, complete, largest_gap, long_tailed, plan, resample, smooth, wide};
+
+fn assert_left_out_equals_refit(task: &Task, spec: &str, rows: Range<usize>) {
+    let (learner, plan) = (build(spec, task, &Settings::default()).unwrap(), plan("loo", task));
+    let shared = learner.resample(task, &plan, rows.clone(), &Watch::default()).unwrap();
+    assert_same(spec, "loo", task, &shared, &refit(&*learner, task, &plan, rows, &Watch::default()).unwrap());
+}
 
 /// Logistic regression batches leave-one-out more widely, and shares a large table's rows among threads.
 #[test]
@@ -13,11 +21,8 @@ fn linear_models_equal_their_refit_on_a_large_table_and_on_collinear_columns() {
     let mut task = smooth(1100, 3, 16);
     let sums = task.features[0].values.iter().zip(&*task.features[1].values).map(|(a, b)| a + b);
     task.features.push(Feature::numeric("sum", sums.collect()));
-    let (plan, watch) = (plan("loo", &task), Watch::default());
     for spec in ["logistic", "lda"] {
-        let learner = build(spec, &task, &Settings::default()).unwrap();
-        let shared = learner.resample(&task, &plan, 950..990, &watch).unwrap();
-        assert_same(spec, "loo", &task, &shared, &refit(&*learner, &task, &plan, 950..990, &watch).unwrap());
+        assert_left_out_equals_refit(&task, spec, 950..990);
     }
 }
 
@@ -68,11 +73,7 @@ fn barely_penalised_logistic_regression_converges_on_classes_that_can_be_parted(
 /// Row 1 is alone in its level.
 #[test]
 fn weakly_penalised_logistic_regression_forgets_a_level_that_a_split_lacks() {
-    let (task, watch) = (awkward(60, 4, 28), Watch::default());
-    let (learner, plan) = (build("logistic:c=1e7", &task, &Settings::default()).unwrap(), plan("loo", &task));
-    let [shared, refitted] =
-        [learner.resample(&task, &plan, 1..2, &watch), refit(&*learner, &task, &plan, 1..2, &watch)];
-    assert_same("logistic", "loo", &task, &shared.unwrap(), &refitted.unwrap());
+    assert_left_out_equals_refit(&awkward(60, 4, 28), "logistic:c=1e7", 1..2);
 }
 
 #[test]
@@ -125,12 +126,9 @@ fn logistic_regression_equals_its_refit_where_folds_converge_slowly() {
 /// Forty classes of over forty columns have too many weights for a whole Hessian, except under leave-one-out.
 #[test]
 fn logistic_regression_equals_its_refit_on_the_blocks_of_its_hessian() {
-    let (task, watch) = (wide(320, 36, 40, 32), Watch::default());
+    let task = wide(320, 36, 40, 32);
     assert_shared_equals_refit(&task, &["logistic"], &["kfold:k=4"], &Settings::default());
-    let (learner, plan) = (build("logistic", &task, &Settings::default()).unwrap(), plan("loo", &task));
-    let [shared, refitted] =
-        [learner.resample(&task, &plan, 3..7, &watch), refit(&*learner, &task, &plan, 3..7, &watch)];
-    assert_same("logistic", "loo", &task, &shared.unwrap(), &refitted.unwrap());
+    assert_left_out_equals_refit(&task, "logistic", 3..7);
 }
 
 /// The scales lie on both sides of the one at which single precision is given up.
