@@ -7,7 +7,7 @@ use foldwise_core::{Feature, Target, Task, Watch};
 use foldwise_learn::{Impute, Scale, Settings, build};
 
 use crate::conformance::{assert_same, assert_shared_equals_refit};
-use crate::tables::{awkward, complete, largest_gap, long_tailed, plan, resample, smooth, wide};
+use crate::tables::{Draws, awkward, complete, largest_gap, long_tailed, plan, resample, smooth, wide};
 
 fn assert_left_out_equals_refit(task: &Task, spec: &str, rows: Range<usize>) {
     let (learner, plan) = (build(spec, task, &Settings::default()).unwrap(), plan("loo", task));
@@ -142,5 +142,36 @@ fn logistic_regression_converges_on_unscaled_columns() {
         }
         let settings = Settings { scale: Scale::None, ..Settings::default() };
         assert_shared_equals_refit(&task, &["logistic", "logistic:c=100"], &["kfold:k=5"], &settings);
+    }
+}
+
+/// Columns in other units are the same problem under another penalty.
+#[test]
+fn logistic_regression_converges_on_large_units_as_under_a_weak_penalty() {
+    for seed in 0..12 {
+        let mut task = wide(100, 4, 6, seed);
+        let far = task.classes().unwrap().labels.iter().zip(&*task.features[2].values);
+        let far = Feature::numeric("far", far.map(|(&label, cell)| f64::from(label) + cell / 6.0).collect());
+        task.features = [far].into_iter().chain(task.features.drain(6..)).collect();
+        let (mut large, settings) = (task.clone(), Settings { scale: Scale::None, ..Settings::default() });
+        for feature in &mut large.features {
+            *feature =
+                Feature::numeric(&feature.name, feature.values.iter().map(|cell| cell * 1e3).collect());
+        }
+        let [plain, large] = [("logistic:c=1e6", task), ("logistic", large)].map(|(spec, task)| {
+            resample(&*build(spec, &task, &settings).unwrap(), &task, &plan("kfold:k=5", &task)).unwrap()
+        });
+        assert!(largest_gap(&plain.scores, &large.scores) < 1e-5, "seed {seed}");
+    }
+}
+
+#[test]
+fn barely_penalised_logistic_regression_converges_on_rare_columns() {
+    for seed in 0..12 {
+        let (mut task, mut draws) = (smooth(40, 2 + seed as usize % 2, seed), Draws(seed));
+        let rare = |_| Feature::numeric("rare", (0..40).map(|_| f64::from(draws.below(14) == 0)).collect());
+        task.features = (0..12).map(rare).collect();
+        let learner = build("logistic:c=1e10", &task, &Settings::default()).unwrap();
+        assert_eq!(resample(&*learner, &task, &plan("loo", &task)).err(), None, "seed {seed}");
     }
 }

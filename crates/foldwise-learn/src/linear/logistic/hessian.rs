@@ -41,7 +41,9 @@ impl Hessian {
             return None;
         }
         let rough = loss.rough().and_then(|rough| Self::summed(&rough, problem, point, SLIGHT.0, is_whole));
-        rough.or_else(|| Self::summed(&loss.precise(), problem, point, SLIGHT.1, is_whole))
+        // Along a rare column, slight rows may be all that stands between a weak penalty and a wild step.
+        let slight = SLIGHT.1.min(loss.weakest_penalty);
+        rough.or_else(|| Self::summed(&loss.precise(), problem, point, slight, is_whole))
     }
 
     fn summed<T: Real>(
@@ -106,7 +108,7 @@ fn penalised(loss: &Loss, problem: &Problem, mut lower: Matrix, least_curvature:
         }
     }
     // An intercept has no penalty. Without this, that of a class far from the others could take any step.
-    let floor = least_curvature * loss.penalty.min(1.0);
+    let floor = least_curvature * loss.weakest_penalty.min(1.0);
     (width - 1..size).step_by(width).for_each(|at| lower[(at, at)] += floor);
     Cholesky::new(lower, 0.0)
 }

@@ -33,6 +33,8 @@ pub struct Loss {
     /// One for two classes, else one for each class present.
     pub outputs: usize,
     pub penalty: f64,
+    /// The penalty on the column of the largest variance, if that were scaled to 1.
+    pub weakest_penalty: f64,
 }
 
 /// What differs between splits.
@@ -80,7 +82,8 @@ impl Loss {
         let places: Vec<usize> = (0..=counts.len()).map(present_before).collect();
         let classes = || training.rows.iter().map(|&row| training.target.class(row));
         let squares = |column| dot(columns.col_as_slice(column), columns.col_as_slice(column));
-        let is_mild = (0..columns.ncols()).all(|column| squares(column) * c.max(0.01) <= MOST_FOR_ROUGH);
+        let most_squares = (0..columns.ncols()).map(squares).fold(0.0, f64::max);
+        let is_mild = most_squares * c.max(0.01) <= MOST_FOR_ROUGH;
         let narrowed =
             || Mat::from_fn(columns.nrows(), columns.ncols(), |row, column| columns[(row, column)] as f32);
         Self {
@@ -93,6 +96,7 @@ impl Loss {
             outputs: if places[counts.len()] <= 2 { places[counts.len()] - 1 } else { places[counts.len()] },
             counts,
             penalty: 1.0 / c,
+            weakest_penalty: training.rows.len() as f64 / most_squares / c,
         }
     }
 
