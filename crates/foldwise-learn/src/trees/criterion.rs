@@ -3,6 +3,8 @@
 //! All sums are whole numbers, and one formula turns them into a gain. A cut therefore scores the
 //! same, to the last bit, whether its sums were added up or had a held-out row subtracted.
 
+use std::hint::select_unpredictable;
+
 use super::items::{Item, Labelled};
 
 #[derive(Clone, Copy)]
@@ -63,6 +65,11 @@ pub trait Criterion: Clone + Send + Sync {
 
     /// The gain as a multiple of the Gini gain, if it is one. Numbers count as shares of their range.
     fn gini_scale(&self) -> Option<f64>;
+
+    /// What a row of each of the entered node's classes weighs, where that is not 1.
+    fn class_weights(&self) -> Option<&[f64]> {
+        None
+    }
 
     /// Shows `each` a leaf's sum for each class, or its weight and its sum of numbers.
     fn read_leaf(&self, total: &[i64], each: impl FnMut(usize, i64));
@@ -155,6 +162,10 @@ pub struct Counts {
     class_weights: Option<Vec<f64>>,
     /// The classes in the node, ascending.
     present: Vec<usize>,
+    /// Their class weights.
+    weights: Vec<f64>,
+    /// For plain entropy, `n ln n` for each count up to the node's.
+    terms: Vec<f64>,
     /// For each class in the node, its place in `present`.
     slots: Vec<u32>,
     /// The purity of the whole node and its weight, which all its cuts share.
@@ -169,17 +180,16 @@ impl Counts {
             entropy,
             class_weights,
             present: Vec::new(),
+            weights: Vec::new(),
+            terms: vec![0.0],
             slots: vec![0; classes],
             node: (0.0, 0),
             influence: 0.0,
         }
     }
 
-    fn class_weight(&self, class: usize) -> f64 {
-        self.class_weights.as_ref().map_or(1.0, |weights| weights[class])
-    }
-
     /// The gain of any other impurity than plain Gini.
+    #[inline]
     fn gain_of(
         &self,
         left: impl Iterator<Item = i64> + Clone,
@@ -196,18 +206,23 @@ impl Counts {
     }
 
     /// Minus the impurity of `counts` summed over rows, up to a term that no cut changes.
+    #[inline]
     fn purity(&self, counts: impl Iterator<Item = i64>) -> (f64, i64) {
         if self.is_plain_gini() {
             return plain_purity(counts.fold((0, 0), |squares, count| changed(squares, 0, count)));
         }
         let (mut terms, mut mass, mut weight) = (0.0, 0.0, 0);
-        for (count, &class) in counts.zip(&self.present).filter(|(count, _)| *count > 0) {
-            let weighted = count as f64 * self.class_weight(class);
-            terms += weighted * if self.entropy { weighted.ln() } else { weighted };
+        if self.class_weights.is_none() {
+            counts.for_each(|count| (terms, weight) = (terms + self.terms[count as usize], weight + count));
+            return (terms - self.terms[weight as usize], weight);
+        }
+        for (count, class_weight) in counts.zip(&self.weights) {
+            let weighted = count as f64 * class_weight;
+            terms += weighted * if self.entropy && count > 0 { weighted.ln() } else { weighted };
             (mass, weight) = (mass + weighted, weight + count);
         }
         let purity = if self.entropy { terms - mass * mass.ln() } else { terms / mass };
-        (if weight > 0 { purity } else { 0.0 }, weight)
+        (select_unpredictable(weight > 0, purity, 0.0), weight)
     }
 }
 
@@ -246,10 +261,16 @@ impl Criterion for Counts {
             self.present.push(class);
             total.push(weight);
         }
+        self.weights.clear();
+        let weight_of = |&class: &usize| self.class_weights.as_ref().map_or(1.0, |weights| weights[class]);
+        self.weights.extend(self.present.iter().map(weight_of));
+        if self.entropy {
+            let counts = self.terms.len() as i64..=total.iter().sum();
+            self.terms.extend(counts.map(|count| count as f64 * (count as f64).ln()));
+        }
         self.narrow(total);
-        let weights = self.present.iter().map(|&class| self.class_weight(class));
         let (lightest, heaviest) =
-            weights.fold((f64::MAX, 0.0_f64), |(low, high), w| (low.min(w), high.max(w)));
+            self.weights.iter().fold((f64::MAX, 0.0_f64), |(low, high), &w| (low.min(w), high.max(w)));
         let per_weight =
             if self.entropy { (self.node.1 as f64 * heaviest / lightest).ln() + 1.0 } else { 2.0 };
         self.influence = heaviest * per_weight;
@@ -314,6 +335,10 @@ impl Criterion for Counts {
                 plain_purity(changed(digest.node, total[own], -weight)).0,
             );
         }
+        // Callers also ask about a side that holds no such row.
+        if weight > if on_left { left[own] } else { total[own] - left[own] } {
+            return Gain { value: f64::NEG_INFINITY, lighter: 0, leans_left: true };
+        }
         let less = |weight: u32| {
             move |(slot, count): (usize, &i64)| count - i64::from(weight) * i64::from(slot == own)
         };
@@ -331,7 +356,11 @@ impl Criterion for Counts {
     }
 
     fn gini_scale(&self) -> Option<f64> {
-        self.is_plain_gini().then_some(1.0)
+        (!self.entropy).then_some(1.0)
+    }
+
+    fn class_weights(&self) -> Option<&[f64]> {
+        self.class_weights.as_ref().map(|_| &self.weights[..])
     }
 
     fn read_leaf(&self, total: &[i64], mut each: impl FnMut(usize, i64)) {

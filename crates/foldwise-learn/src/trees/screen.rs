@@ -27,7 +27,7 @@ pub struct Stretch {
 #[derive(Default)]
 pub struct Screen {
     channels: Vec<Channel>,
-    /// In a regression, each item's amount for the first class, and then each one's for the second.
+    /// Each item's amount, where that is not its weight. A regression lists those for one class and then the other.
     amounts: Vec<i32>,
     total: i32,
     firm_side: i32,
@@ -71,6 +71,32 @@ impl Screen {
         (self.total, self.firm_side) = (weight as i32 * unit, firm_side.min(weight) as i32 * unit);
         self.margin = coarseness + 1e-6 * weight as f32 * (unit as f32).sqrt() + 1e-4;
         (self.slack, self.floor, self.waiting) = (slack as f32 * unit as f32, f32::NEG_INFINITY, 0);
+    }
+
+    /// Gives the loaded node's classes these `weights`, as whole multiples of a fine unit. Returns false if none fits.
+    pub fn weigh_classes(&mut self, items: &Items, labelled: &Labelled, weights: &[f64]) -> bool {
+        let classes = || labelled.runs.iter().map(|&(.., count)| count).zip(weights);
+        let mass: f64 = classes().map(|(count, weight)| count as f64 * weight).sum();
+        let lightest = weights.iter().copied().fold(f64::MAX, f64::min);
+        let least = (f64::from(1 << 30) * lightest / mass) as i32;
+        if least == 0 {
+            return false;
+        }
+        let scale = f64::from(least) / lightest;
+        let unit = |weight: &f64| (weight * scale + 0.5) as i32;
+        self.total = classes().map(|(count, weight)| count as i32 * unit(weight)).sum();
+        let (mut most, mut error) = (0, 0.0_f64);
+        for (channel, (count, weight)) in self.channels.iter_mut().zip(classes()) {
+            let (own, unit) = (&items.weights()[channel.first_row..][..channel.rows], unit(weight));
+            self.amounts.extend(own.iter().map(|own| own * unit));
+            channel.share = (count as i32 * unit) as f32 / self.total as f32;
+            (most, error) = (most.max(unit), error.max((f64::from(unit) / (weight * scale) - 1.0).abs()));
+        }
+        self.firm_side = (self.firm_side - 1).saturating_mul(most).saturating_add(1);
+        self.margin = 1e-6 * self.total as f32 / (least as f32).sqrt();
+        // An impurity grows with each class's mass and is below their sum, so it is off by less than their error.
+        self.slack = self.slack * scale as f32 + (2.0 * error + 1e-7) as f32 * self.total as f32;
+        true
     }
 
     /// Shares out `unit` for each unit of weight between two channels, by where a number lies.

@@ -106,7 +106,11 @@ impl<'a, C: Criterion> Search<'a, C> {
         let (weight, Shortlist { anchor_leaf, slack, .. }) =
             (self.criterion.weight(&self.total), &self.shortlist);
         let load = |scale: f64| self.screen.load(items, &self.labelled, weight, *anchor_leaf, slack / scale);
-        let is_screened = self.criterion.gini_scale().map(load).is_some();
+        let is_screened = self.criterion.gini_scale().map(load).is_some()
+            && self
+                .criterion
+                .class_weights()
+                .is_none_or(|weights| self.screen.weigh_classes(items, &self.labelled, weights));
         if is_screened {
             self.screen.survey(self.panels, self.ranked.len(), items);
         }
