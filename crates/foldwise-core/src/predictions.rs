@@ -1,5 +1,7 @@
 //! What a model says about a sequence of rows.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 /// What the per-class scores of [`Predictions`] mean.
@@ -49,6 +51,18 @@ impl Predictions {
     pub fn from_scores(scores: Vec<f64>, classes: usize, score_kind: ScoreKind) -> Self {
         let values = scores.chunks_exact(classes).map(|row| first_highest(row) as f64).collect();
         Self { values, scores, score_kind, ..Self::default() }
+    }
+
+    /// Those for some of the `rows`, without any choices.
+    pub fn part(&self, rows: Range<usize>) -> Self {
+        let width = self.scores.len() / self.values.len().max(1);
+        Self {
+            scores: self.scores[rows.start * width..rows.end * width].to_vec(),
+            close_calls: self.close_calls.get(rows.clone()).unwrap_or_default().to_vec(),
+            values: self.values[rows].to_vec(),
+            score_kind: self.score_kind,
+            choices: Vec::new(),
+        }
     }
 
     /// Lays `parts` end to end.

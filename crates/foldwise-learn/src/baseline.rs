@@ -48,7 +48,7 @@ impl Method for Baseline {
 
     fn resample(&self, job: &Job) -> Result<Predictions> {
         let Truth::Numbers(numbers) = job.whole.target else {
-            let tested = job.splits.clone().map(|split| job.plan.sizes(split).test).sum();
+            let tested = job.splits().iter().map(|&split| job.plan.sizes(split).test).sum();
             job.whole.watch.advance(1.0)?;
             return Ok(self.fit(&job.whole)?.repeated(tested));
         };

@@ -167,32 +167,42 @@ pub struct Job<'a> {
     /// Every row of the task, test rows included: what splits have in common is computed from it.
     pub whole: Training<'a>,
     pub plan: &'a Plan,
-    pub splits: Range<usize>,
+    /// The plan's splits, ascending, that have the features and class weights of `whole`.
+    pub family: &'a [usize],
+    /// The places among those of the splits to predict.
+    pub asked: Range<usize>,
 }
 
 impl Job<'_> {
+    pub fn splits(&self) -> &[usize] {
+        &self.family[self.asked.clone()]
+    }
+
     /// Runs `predict` on each split in parallel, and joins what it gives.
     pub fn each_split(&self, predict: impl Fn(usize) -> Result<Predictions> + Sync) -> Result<Predictions> {
-        each_split(self.splits.clone(), self.whole.watch, predict).map(Predictions::join)
+        let predict = |place: usize| predict(self.family[place]);
+        each_split(self.asked.clone(), self.whole.watch, predict).map(Predictions::join)
     }
 
     /// Has `predict` serve the splits `size` at a time, and `alone` each for which it gives none.
     ///
-    /// Batches are cut by split number alone, so that no result depends on who asks for which.
+    /// Batches are cut by place in the family alone, so that no result depends on who asks for which.
     pub fn each_batch(
         &self,
         size: usize,
         alone: impl Fn(usize) -> Result<Predictions> + Sync,
-        predict: impl Fn(Range<usize>) -> Result<Vec<Option<Predictions>>> + Sync,
+        predict: impl Fn(&[usize]) -> Result<Vec<Option<Predictions>>> + Sync,
     ) -> Result<Predictions> {
         let batch = |batch: usize| {
-            let splits = batch * size..self.plan.len().min((batch + 1) * size);
-            let wanted =
-                splits.clone().zip(predict(splits)?).filter(|(split, _)| self.splits.contains(split));
-            let parts = wanted.map(|(split, shared)| shared.map_or_else(|| alone(split), Ok));
+            let places = batch * size..self.family.len().min((batch + 1) * size);
+            let wanted = places
+                .clone()
+                .zip(predict(&self.family[places])?)
+                .filter(|(place, _)| self.asked.contains(place));
+            let parts = wanted.map(|(place, shared)| shared.map_or_else(|| alone(self.family[place]), Ok));
             parts.collect::<Result<Vec<_>>>().map(Predictions::join)
         };
-        each_split(self.splits.start / size..self.splits.end.div_ceil(size), self.whole.watch, batch)
+        each_split(self.asked.start / size..self.asked.end.div_ceil(size), self.whole.watch, batch)
             .map(Predictions::join)
     }
 

@@ -20,6 +20,9 @@ pub enum Kernel {
 }
 
 impl Kernel {
+    /// a · b, under which a weighted sum of kernels is the kernel of the weighted sum.
+    pub const LINEAR: Self = Self::Polynomial { degree: 1, offset: 0.0 };
+
     /// The kernel of a point with itself.
     pub fn own(self, point: impl Iterator<Item = f32>) -> f32 {
         match self {
@@ -216,7 +219,7 @@ impl Response {
 
     /// Adds to each of `sums` its slopes times `amounts`, one amount per direction.
     pub fn add_to(&self, amounts: &[f32], sums: &mut [f64]) {
-        add_weighted(Kernel::Polynomial { degree: 1, offset: 0.0 }, &self.0, amounts, &[1.0], sums);
+        add_weighted(Kernel::LINEAR, &self.0, amounts, &[1.0], sums);
     }
 }
 

@@ -71,7 +71,8 @@ impl Method for Knn {
         if job.plan.is_leave_one_out() {
             return self.leave_one_out(job, &encoders, &index);
         }
-        let predict_split = |scratch: &mut Scratch, split| {
+        let predict_split = |scratch: &mut Scratch, place: usize| {
+            let split = job.family[place];
             let Split { train, test, .. } = job.plan.split(split);
             let Some(encoder) = encoders.of_split(split, &test) else { return job.refit(self, split) };
             let (vote, mut counts) = (self.vote(&job.whole, train.len())?, vec![0; job.whole.rows.len()]);
@@ -79,7 +80,7 @@ impl Method for Knn {
             let search = Search::new(&index, &encoder, self.k, Copies::Counted(counts), test.len());
             Ok(predict(&search, &[vote], job.whole.features, &test, scratch).swap_remove(0))
         };
-        each_split_with(job.splits.clone(), job.whole.watch, Scratch::default, predict_split)
+        each_split_with(job.asked.clone(), job.whole.watch, Scratch::default, predict_split)
             .map(Predictions::join)
     }
 
@@ -135,7 +136,7 @@ impl Knn {
         let size = (PACKET / index.encoder.terms.len().max(1)).clamp(1, LEFT_OUT);
         let whole = Search::new(index, &index.encoder, self.k, Copies::Once, size);
         let batch = |scratch: &mut Scratch, batch: usize| {
-            let splits = job.splits.clone().skip(batch * size).take(size);
+            let splits = job.splits().iter().copied().skip(batch * size).take(size);
             let fitted: Vec<_> =
                 splits.map(|split| (split as Row, encoders.of_split(split, &[split as Row]))).collect();
             let predict_run = |run: &[(Row, Option<Encoder>)]| {
@@ -162,7 +163,7 @@ impl Knn {
             let runs = fitted.chunk_by(|a, b| a.1.is_some() && b.1.is_some());
             Ok(Predictions::join(runs.map(predict_run)))
         };
-        each_split_with(0..job.splits.len().div_ceil(size), job.whole.watch, Scratch::default, batch)
+        each_split_with(0..job.asked.len().div_ceil(size), job.whole.watch, Scratch::default, batch)
             .map(Predictions::join)
     }
 

@@ -126,7 +126,9 @@ pub fn resample(
     /// How many left-out rows share a triangular solve.
     const TOGETHER: usize = 48;
     let Some(formula) = formula else { return job.each_split(alone) };
-    job.each_batch(TOGETHER, alone, |splits| Ok(formula(&job.whole.rows[splits])))
+    job.each_batch(TOGETHER, alone, |splits| {
+        Ok(formula(&splits.iter().map(|&split| split as Row).collect::<Vec<_>>()))
+    })
 }
 
 /// A function that predicts a split from its scatter. `fit` gives none where that is not precise enough.

@@ -5,11 +5,10 @@ use foldwise_core::hash::{below, mix, mix_text};
 
 use crate::method::Training;
 
-/// Weights that give every class the same total, and average 1 over the rows.
-pub fn class_weights(training: &Training) -> Vec<f64> {
-    let counts = training.target.counts(training.rows);
-    let each = training.rows.len() as f64 / counts.iter().filter(|&&count| count > 0).count() as f64;
-    counts.into_iter().map(|count| each / count.max(1) as f64).collect()
+/// Weights that give every class the same total, and average 1 over the rows that `counts` counts.
+pub fn class_weights(counts: &[usize]) -> Vec<f64> {
+    let each = counts.iter().sum::<usize>() as f64 / counts.iter().filter(|&&count| count > 0).count() as f64;
+    counts.iter().map(|&count| each / count.max(1) as f64).collect()
 }
 
 /// The training rows, and further draws from each class until it is as large as the largest.

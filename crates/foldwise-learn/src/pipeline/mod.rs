@@ -2,8 +2,10 @@
 //! selection, balancing and the decision threshold.
 
 mod balance;
+mod families;
 mod grid;
 mod model;
+mod preparation;
 mod select;
 mod tuning;
 
@@ -23,6 +25,7 @@ use crate::{Balance, Settings};
 use grid::{Candidate, Grid};
 use model::Finished;
 pub use model::{load, saved_name};
+use preparation::Preparation;
 use tuning::Tuner;
 
 struct Pipeline<M> {
@@ -54,48 +57,24 @@ pub fn build<M: Method>(spec: Spec, task: &Task, settings: &Settings) -> Result<
 }
 
 impl<M: Method> Pipeline<M> {
-    /// Hands `use_training` the selected features and balanced rows, and the features' positions.
-    fn prepare<T>(
-        &self,
-        task: &Task,
-        rows: &[Row],
-        watch: &Watch,
-        use_training: impl FnOnce(&Training, Option<Vec<usize>>) -> Result<T>,
-    ) -> Result<T> {
-        if rows.is_empty() {
-            return Err(data_error!("there is no row to train on", "没有可用于训练的行"));
-        }
-        let plain =
-            Training { features: &task.features, target: Truth::of(task)?, rows, class_weights: None, watch };
-        let selected = self.settings.select.map(|count| select::best_features(&plain, count, &self.settings));
-        let features: Option<Vec<Feature>> = selected.as_ref().map(|kept| select::keep(&task.features, kept));
-        let weights = (self.settings.balance == Balance::Weights).then(|| balance::class_weights(&plain));
-        let drawn = (self.settings.balance == Balance::Oversample)
-            .then(|| balance::oversample(&plain, self.settings.seed));
-        let training = Training {
-            features: features.as_deref().unwrap_or(&task.features),
-            rows: drawn.as_deref().unwrap_or(rows),
-            class_weights: weights.as_deref(),
-            ..plain
-        };
-        use_training(&training, selected)
-    }
-
     /// What each candidate predicts for the test rows of `split`.
     fn try_candidates(&self, task: &Task, split: &Split, watch: &Watch) -> Result<Vec<Result<Predictions>>> {
-        let by_method = self.prepare(task, &split.train, watch, |training, _| {
-            Ok(M::predict_grid(&self.grid.methods, training, &split.test))
-        })?;
+        let plain = training(task, &split.train, watch)?;
+        let by_method = Preparation::fit(&plain, &self.settings)
+            .apply(&plain, |training| M::predict_grid(&self.grid.methods, training, &split.test));
         watch.check()?;
         let finish =
             |candidate: &Candidate| model::finish(by_method[candidate.method].clone()?, candidate.threshold);
         Ok(self.grid.candidates.iter().map(finish).collect())
     }
+}
 
-    /// Whether every split fits the one method on its training rows as they are.
-    fn is_plain(&self) -> bool {
-        self.tuner.is_none() && self.settings.select.is_none() && self.settings.balance == Balance::None
+/// The `rows` of `task` as they are.
+fn training<'a>(task: &'a Task, rows: &'a [Row], watch: &'a Watch) -> Result<Training<'a>> {
+    if rows.is_empty() {
+        return Err(data_error!("there is no row to train on", "没有可用于训练的行"));
     }
+    Ok(Training { features: &task.features, target: Truth::of(task)?, rows, class_weights: None, watch })
 }
 
 impl<M: Method> Learner for Pipeline<M> {
@@ -109,30 +88,25 @@ impl<M: Method> Learner for Pipeline<M> {
             |tuner: &Tuner| tuner.choose(task, split, |task, inner| self.try_candidates(task, inner, &quiet));
         let chosen = self.tuner.as_ref().map(tune).transpose()?;
         let candidate = &self.grid.candidates[chosen.map_or(0, |(candidate, _)| candidate)];
-        self.prepare(task, &split.train, watch, |training, selected| {
-            Ok(Box::new(Finished {
-                name: self.name.clone(),
-                selected,
-                threshold: candidate.threshold,
-                choice: chosen.map(|(_, inner_score)| candidate.choice(inner_score)),
-                fitted: self.grid.methods[candidate.method].fit(training)?,
-            }) as Box<dyn Model>)
-        })
+        let plain = training(task, &split.train, watch)?;
+        let preparation = Preparation::fit(&plain, &self.settings);
+        Ok(Box::new(Finished {
+            name: self.name.clone(),
+            fitted: preparation
+                .apply(&plain, |training| self.grid.methods[candidate.method].fit(training))?,
+            selected: preparation.selected,
+            threshold: candidate.threshold,
+            choice: chosen.map(|(_, inner_score)| candidate.choice(inner_score)),
+        }))
     }
 
     fn resample(&self, task: &Task, plan: &Plan, splits: Range<usize>, watch: &Watch) -> Result<Predictions> {
-        if !self.is_plain() || task.rows() < 2 {
+        if self.tuner.is_some() || task.rows() < 2 {
             return refit(self, task, plan, splits, watch);
         }
-        let rows = task.every_row();
-        let whole = Training {
-            features: &task.features,
-            target: Truth::of(task)?,
-            rows: &rows,
-            class_weights: None,
-            watch,
-        };
-        let predictions = self.grid.methods[0].resample(&Job { whole, plan, splits })?;
+        let (rows, family) = (task.every_row(), Vec::from_iter(0..plan.len()));
+        let job = Job { whole: training(task, &rows, watch)?, plan, family: &family, asked: splits };
+        let predictions = families::resample(&self.grid.methods[0], &job, &self.settings)?;
         model::finish(predictions, self.grid.candidates[0].threshold)
     }
 
@@ -157,14 +131,20 @@ impl<M: Method> Learner for Pipeline<M> {
                 .iter()
                 .any(|feature| feature.levels.is_none() && any_of(&feature.values, f64::is_nan)),
         };
-        let cost = self.grid.methods[0].cost(size);
-        if self.is_plain() && plan.is_leave_one_out() {
-            return cost.leave_one_out;
+        let kept = self.settings.select.map_or(1.0, |count| count as f64 / size.features);
+        let cost = self.grid.methods[0].cost(Size {
+            features: kept * size.features,
+            columns: kept * size.columns,
+            ..size
+        });
+        // The seconds for each row that selection or balancing looks at.
+        let preparing = if Preparation::is_needed(&self.settings) { 1e-8 * size.columns } else { 0.0 };
+        if self.tuner.is_none() && plan.is_leave_one_out() && self.settings.balance != Balance::Oversample {
+            return cost.leave_one_out + 5.0 * preparing * size.rows;
         }
         // Tuning fits about five inner splits, and candidates share about half of their work.
         let tuning = if self.tuner.is_some() { 2.5 * self.grid.methods.len() as f64 } else { 0.0 };
-        let preparing = if self.is_plain() { 0.0 } else { 1e-8 * size.rows * size.columns };
-        plan.len() as f64 * (cost.split + preparing) * (1.0 + tuning)
+        plan.len() as f64 * (cost.split + preparing * size.rows) * (1.0 + tuning)
     }
 
     fn describe(&self) -> Text {

@@ -3,42 +3,145 @@
 //! Features rank by the share of variance that they have in common with the target, which orders
 //! them as the F statistic does. A category counts by its best level.
 
-use foldwise_core::Feature;
+use foldwise_core::{Feature, Row};
 
 use crate::Settings;
-use crate::method::Training;
-use crate::preprocess::{Encoder, Preprocessing, Term};
+use crate::method::{Job, Training};
+use crate::preprocess::{Encoder, Encoders, Preprocessing, Term};
+
+/// Bounds on how far rounding moves a cell, as shares of its column's spread and of its mean.
+const ROUNDING: (f64, f64) = (1e-9, 1e-13);
 
 /// The positions, ascending, of the `count` best features; a tie goes to the earlier one.
 pub fn best_features(training: &Training, count: usize, settings: &Settings) -> Vec<usize> {
+    let terms = Encoder::fit(training, Preprocessing::new(settings)).terms;
+    let sums = Sums::new(training, &terms, centre(training));
     let mut scores = vec![0.0_f64; training.features.len()];
-    let explained = explained_squares(training);
-    for term in
-        Encoder::fit(training, Preprocessing::new(settings)).terms.iter().filter(|term| term.variance > 0.0)
-    {
-        scores[term.feature] = scores[term.feature].max(explained(term) / term.variance);
+    for (term, cells) in terms.iter().zip(sums.terms.chunks(sums.counts.len())) {
+        let own = score(term, cells.iter().map(|[sum, _]| *sum), &sums.counts);
+        scores[term.feature] = scores[term.feature].max(own);
     }
-    let mut positions: Vec<usize> = (0..scores.len()).collect();
-    positions.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
-    positions.truncate(count);
-    positions.sort_unstable();
-    positions
+    highest(&scores, count)
 }
 
 pub fn keep(features: &[Feature], positions: &[usize]) -> Vec<Feature> {
     positions.iter().map(|&position| features[position].clone()).collect()
 }
 
-/// The part of a term's sum of squares that the target explains, up to a factor common to all terms.
-fn explained_squares<'a>(training: &'a Training) -> impl Fn(&Term) -> f64 + 'a {
-    let counts = training.target.counts(training.rows);
-    let centre = training.target.summary(training.rows).map(|summary| summary.mean);
-    move |term| {
-        let (column, mut sums) = (&training.features[term.feature].values, vec![0.0; counts.len()]);
-        for &row in training.rows {
-            let weight = centre.map_or(1.0, |centre| training.target.value(row) - centre);
-            sums[training.target.class(row)] += weight * (term.unscaled(column[row as usize]) - term.mean);
+fn centre(training: &Training) -> Option<f64> {
+    training.target.summary(training.rows).map(|summary| summary.mean)
+}
+
+/// The share of a term's variance that the target explains, up to a factor common to all terms.
+fn score(term: &Term, sums: impl Iterator<Item = f64>, counts: &[usize]) -> f64 {
+    let explained: f64 = sums.zip(counts).map(|(sum, &count)| sum * sum / count.max(1) as f64).sum();
+    if term.variance > 0.0 { explained / term.variance } else { 0.0 }
+}
+
+fn highest(scores: &[f64], count: usize) -> Vec<usize> {
+    let mut positions: Vec<usize> = (0..scores.len()).collect();
+    if count < scores.len() {
+        positions.select_nth_unstable_by(count, |&a, &b| scores[b].total_cmp(&scores[a]).then(a.cmp(&b)));
+    }
+    positions.truncate(count);
+    positions.sort_unstable();
+    positions
+}
+
+/// Sums over some rows by class. A row weighs 1, or in a regression its target less a centre.
+struct Sums {
+    counts: Vec<usize>,
+    weights: Vec<f64>,
+    /// For each term and class, the weighted sum of the gaps from the term's mean, and the weight of the filled cells.
+    terms: Vec<[f64; 2]>,
+}
+
+impl Sums {
+    fn new(training: &Training, terms: &[Term], centre: Option<f64>) -> Self {
+        let (target, counts) = (training.target, training.target.counts(training.rows));
+        let weigh = |&row: &Row| {
+            (row as usize, target.class(row), centre.map_or(1.0, |centre| target.value(row) - centre))
+        };
+        let rows: Vec<_> = training.rows.iter().map(weigh).collect();
+        let (mut weights, mut sums) = (vec![0.0; counts.len()], vec![[0.0; 2]; terms.len() * counts.len()]);
+        rows.iter().for_each(|&(_, class, weight)| weights[class] += weight);
+        for (term, sums) in terms.iter().zip(sums.chunks_mut(counts.len())) {
+            let column = &training.features[term.feature].values[..];
+            for &(row, class, weight) in &rows {
+                sums[class][0] += weight * (term.unscaled(column[row]) - term.mean);
+                if column[row].is_nan() {
+                    sums[class][1] += weight;
+                }
+            }
         }
-        sums.iter().zip(&counts).map(|(sum, &count)| sum * sum / count.max(1) as f64).sum()
+        Self { counts, weights, terms: sums }
+    }
+}
+
+/// Selects for splits that train on the rest, from the whole table's sums less those of their test rows.
+pub struct Selector<'a> {
+    job: &'a Job<'a>,
+    count: usize,
+    settings: &'a Settings,
+    encoders: Encoders<'a>,
+    centre: Option<f64>,
+    whole: Sums,
+    /// The root of the sum of the rows' squared weights, and so of the highest score that there can be.
+    size: f64,
+}
+
+impl<'a> Selector<'a> {
+    pub fn new(job: &'a Job<'a>, count: usize, settings: &'a Settings) -> Self {
+        let (encoders, summary) =
+            (Encoders::new(job, Preprocessing::new(settings)), job.whole.target.summary(job.whole.rows));
+        let centre = summary.map(|summary| summary.mean);
+        let size = summary.map_or(job.whole.rows.len() as f64, |summary| summary.squares).sqrt();
+        Self {
+            whole: Sums::new(&job.whole, &encoders.whole.terms, centre),
+            job,
+            count,
+            settings,
+            encoders,
+            centre,
+            size,
+        }
+    }
+
+    /// The [`best_features`] of the split that tests `test`.
+    pub fn of_split(&self, split: usize, test: &[Row]) -> Vec<usize> {
+        self.by_subtraction(split, test).unwrap_or_else(|| {
+            let rows = &self.job.plan.split(split).train;
+            best_features(&Training { rows, ..self.job.whole }, self.count, self.settings)
+        })
+    }
+
+    /// None where rounding could decide.
+    fn by_subtraction(&self, split: usize, test: &[Row]) -> Option<Vec<usize>> {
+        let (own, terms, all) =
+            (self.encoders.of_split(split, test)?, &self.encoders.whole.terms, &self.whole);
+        let gone = Sums::new(&Training { rows: test, ..self.job.whole }, terms, self.centre);
+        let counts: Vec<usize> = all.counts.iter().zip(&gone.counts).map(|(all, gone)| all - gone).collect();
+        let [mut least, mut most] = [(); 2].map(|()| vec![0.0_f64; self.job.whole.features.len()]);
+        for (place, (own, whole)) in
+            own.terms.iter().zip(terms).enumerate().filter(|(_, (own, _))| own.variance > 0.0)
+        {
+            let sum = |class: usize| {
+                let [sum, filled] = [0, 1].map(|part| {
+                    all.terms[place * counts.len() + class][part]
+                        - gone.terms[place * counts.len() + class][part]
+                });
+                sum + filled * (own.fill - whole.fill)
+                    + (all.weights[class] - gone.weights[class]) * (whole.mean - own.mean)
+            };
+            let root = score(own, (0..counts.len()).map(sum), &counts).sqrt();
+            let doubt = self.size * (ROUNDING.0 * whole.variance.sqrt() + ROUNDING.1 * whole.mean.abs())
+                / own.variance.sqrt();
+            (root + doubt).is_finite().then_some(())?;
+            least[own.feature] = least[own.feature].max(root - doubt);
+            most[own.feature] = most[own.feature].max(root + doubt);
+        }
+        let chosen = highest(&least, self.count);
+        let bar = chosen.iter().map(|&feature| least[feature]).fold(f64::INFINITY, f64::min);
+        (most.iter().filter(|&&most| most >= bar).count() == chosen.len()).then_some(chosen)
     }
 }

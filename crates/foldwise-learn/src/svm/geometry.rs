@@ -141,6 +141,14 @@ impl Geometry {
         if let Some(lengths) = &at.lengths {
             return self.sources(&points).add_weighted(&at.points, lengths, &weights, gradients);
         }
+        if self.kernel == Kernel::LINEAR {
+            let mut sum = vec![0.0; self.points.dimensions()];
+            for (point, weight) in points.into_iter().zip(weights) {
+                sum.iter_mut().zip(self.points.get(point)).for_each(|(sum, x)| *sum += weight * f64::from(x));
+            }
+            let query: Vec<f32> = sum.into_iter().map(|x| x as f32).collect();
+            return kernel::add_weighted(self.kernel, &at.points, &query, &[1.0], gradients);
+        }
         let mut queries = Vec::with_capacity(points.len() * self.points.dimensions());
         points.into_iter().for_each(|point| queries.extend(self.points.get(point)));
         kernel::add_weighted(self.kernel, &at.points, &queries, &weights, gradients);

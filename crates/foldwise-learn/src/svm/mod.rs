@@ -64,7 +64,7 @@ impl Shape {
     fn kernel(self) -> Kernel {
         match self {
             Self::Rbf => Kernel::Rbf,
-            Self::Linear => Kernel::Polynomial { degree: 1, offset: 0.0 },
+            Self::Linear => Kernel::LINEAR,
             Self::Polynomial { degree, offset } => Kernel::Polynomial { degree, offset: offset as f32 },
         }
     }

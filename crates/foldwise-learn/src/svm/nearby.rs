@@ -129,7 +129,7 @@ pub fn is_negligible(doubt: f64, tolerance: f64) -> bool {
 }
 
 /// The `points` that are not among `others`; both ascend.
-fn outside(points: &[u32], others: &[u32]) -> Vec<u32> {
+pub fn outside(points: &[u32], others: &[u32]) -> Vec<u32> {
     let mut others = others.iter().peekable();
     let is_outside = |point: &u32| {
         while others.next_if(|&other| other < point).is_some() {}

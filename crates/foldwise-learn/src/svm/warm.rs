@@ -16,7 +16,7 @@ use super::decision::Decider;
 use super::fitted::{SupportVectors, present};
 use super::geometry::Geometry;
 use super::machine::{Machine, Pair, coordinates, pairs, points_by_class, points_of};
-use super::nearby::{Nearby, is_negligible};
+use super::nearby::{Nearby, is_negligible, outside};
 use super::perturbation::Perturbation;
 use super::poll::Poll;
 use super::solver::Solver;
@@ -74,19 +74,20 @@ pub fn resample(svm: &Svm, job: &Job, encoders: &Encoders) -> Result<Predictions
         summary: whole.target.summary(whole.rows),
     };
     let splits: Vec<Option<NearSplit>> =
-        job.splits.clone().into_par_iter().map(|index| run.near_split(index)).collect();
+        job.splits().par_iter().map(|&index| run.near_split(index)).collect();
     let near: Vec<&NearSplit> = splits.iter().flatten().collect();
     let mut polls: Vec<Poll> =
         near.iter().map(|split| Poll::new(present(whole, &run.members), split.test.len())).collect();
     let pairs = pairs(whole.target, &run.members);
     let share = 1.0 / (splits.len() * pairs.len()) as f64;
     for &pair in pairs.iter().filter(|_| !near.is_empty()) {
-        let start = Start::new(&run, pair)?;
+        let start = Start::new(&run, pair).ok();
         let poll_split = |scratch: &mut Scratch, (split, poll): (&&NearSplit, &mut Poll)| {
-            let mut decisions = start.decide(split, scratch, &run)?;
-            if pair.1.is_some() && decisions.iter().any(|decision| decision.abs() < CLOSE_CALL) {
-                decisions = run.decide_from_nothing(split, pair)?;
-            }
+            let is_clear =
+                |own: &Vec<f64>| pair.1.is_none() || own.iter().all(|decision| decision.abs() >= CLOSE_CALL);
+            // Only a refit's failure is the model's.
+            let warm = start.as_ref().and_then(|start| start.decide(split, scratch, &run).ok());
+            let decisions = warm.filter(is_clear).map_or_else(|| run.decide_from_nothing(split, pair), Ok)?;
             decisions.into_iter().enumerate().for_each(|(seat, decision)| poll.add(seat, pair, decision));
             whole.watch.advance(share)
         };
@@ -98,7 +99,7 @@ pub fn resample(svm: &Svm, job: &Job, encoders: &Encoders) -> Result<Predictions
     let mut polls = polls.into_iter();
     let polls: Vec<_> = splits
         .iter()
-        .zip(job.splits.clone())
+        .zip(job.splits().iter().copied())
         .map(|(split, index)| (split.as_ref().and_then(|_| polls.next()), index))
         .collect();
     let finish = |(poll, index): (Option<Poll>, usize)| match poll {
@@ -142,11 +143,12 @@ impl Run<'_> {
             .encoders
             .of_split(split.index, &split.test)
             .unwrap_or_else(|| unreachable!("a near split has an encoder"));
-        let rows = self.job.plan.split(split.index).train;
-        let (training, mut members) = (Training { rows: &rows, ..*whole }, whole.target.by_class(&rows));
-        let is_other = |(class, _): &(usize, _)| *class != pair.0 && Some(*class) != pair.1;
-        members.iter_mut().enumerate().filter(is_other).for_each(|(_, rows)| rows.clear());
-        let space = svm.sparse_space(encoder, &training);
+        let (rows, mut members) =
+            (self.job.plan.split(split.index).train, vec![Vec::new(); self.members.len()]);
+        for class in [pair.0].into_iter().chain(pair.1) {
+            members[class] = outside(&self.members[class], &split.test);
+        }
+        let space = svm.sparse_space(encoder, &Training { rows: &rows, ..*whole });
         let points = points_by_class(&space, whole.features, &members);
         let solutions =
             Machine::new(svm, whole, &members, &points, pair).solve_path(&[svm.c], whole.watch)?;
@@ -191,7 +193,8 @@ impl Start {
         let (svm, whole) = (run.svm, &run.job.whole);
         let mut unsorted = Machine::new(svm, whole, &run.members, &run.points, pair);
         // A start that is well inside the tolerance leaves room for a split's small change of kernel.
-        unsorted.tolerance /= 20.0;
+        // Other kernels have a tighter tolerance already, and their rounding could keep the solver from going further.
+        unsorted.tolerance /= if svm.shape == Shape::Rbf { 20.0 } else { 1.0 };
         let (multipliers, bias) = unsorted.solve_path(&[svm.c], whole.watch)?.swap_remove(0);
         let mut order: Vec<(Row, f64)> = unsorted.rows.into_iter().zip(multipliers).collect();
         order.sort_by_key(|&(_, multiplier)| multiplier == 0.0);

@@ -166,7 +166,7 @@ impl<'a> Grove<'a> {
         let own = |position| Item { position, weight: 1, label: stock.labels[position as usize] };
         let rider =
             |(row, seat): (usize, u32)| Rider { seat, own: own(self.position_of[leaving[row] as usize]) };
-        let riders: Vec<Rider> = job.splits.clone().zip(0..).map(rider).collect();
+        let riders: Vec<Rider> = job.splits().iter().copied().zip(0..).map(rider).collect();
         let mut predictions = stock.ballot.count(&self.descend(
             design,
             &stock,
@@ -181,10 +181,9 @@ impl<'a> Grove<'a> {
                 let holders: Vec<&Row> =
                     rows.iter().filter(|&&row| self.training.target.value(row) == extreme).collect();
                 if let [&row] = holders[..]
-                    && job.splits.contains(&(row as usize))
+                    && let Ok(seat) = job.splits().binary_search(&(row as usize))
                 {
-                    predictions.values[row as usize - job.splits.start] =
-                        job.refit(method, row as usize)?.values[0];
+                    predictions.values[seat] = job.refit(method, row as usize)?.values[0];
                 }
             }
         }

@@ -38,9 +38,9 @@ const KEYED: &[&str] = &[
     "ridge:degree=2",
 ];
 
-const SCHEMES: &[&str] = &["loo", "kfold:k=4,repeats=2", "holdout:repeats=2", "bootstrap:repeats=2"];
+pub const SCHEMES: &[&str] = &["loo", "kfold:k=4,repeats=2", "holdout:repeats=2", "bootstrap:repeats=2"];
 
-fn defaults(task: &Task) -> Vec<&'static str> {
+pub fn defaults(task: &Task) -> Vec<&'static str> {
     model_names().filter(|spec| build(spec, task, &Settings::default()).is_ok()).collect()
 }
 

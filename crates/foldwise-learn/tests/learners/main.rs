@@ -1,6 +1,7 @@
 //! What every learner must do, and how the learners compare with scikit-learn.
 
 mod conformance;
+mod families;
 mod linear;
 mod pipeline;
 mod published;

@@ -77,14 +77,16 @@ impl Method for Logistic {
         let encoders = Encoders::new(job, self.preprocessing);
         let frame = Frame::new(&encoders.whole, job.whole.features);
         let loss = Loss::new(&frame, &job.whole, self.c);
-        let start = Start::new(&loss, Problem::whole(&frame), job.plan, job.whole.watch)?;
+        let Ok(start) = Start::new(&loss, Problem::whole(&frame), job.plan, job.whole.watch) else {
+            return job.each_split(|split| job.refit(self, split));
+        };
         let size = if job.plan.len() > 5 * BATCH.0 { BATCH.0 } else { BATCH.1 };
         job.each_batch(
             size,
             |split| job.refit(self, split),
             |splits| {
                 let prepared: Vec<_> =
-                    splits.map(|split| loss.problem_of(job, &encoders, &frame, split)).collect();
+                    splits.iter().map(|&split| loss.problem_of(job, &encoders, &frame, split)).collect();
                 let problems: Vec<&Problem> = prepared.iter().flatten().map(|(problem, _)| problem).collect();
                 let mut solved = start.minimise(&problems, job.whole.watch)?.into_iter();
                 let predict = |prepared: Option<(Problem, Encoder)>| {
