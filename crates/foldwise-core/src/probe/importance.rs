@@ -16,7 +16,10 @@ use crate::{Learner, Metric, Model, Plan, Result, Row, Task, Watch};
 
 const MOST_SPLITS: usize = 10;
 const MOST_ROWS: usize = 1_000;
-const SHUFFLES: u64 = 3;
+const SHUFFLES: usize = 3;
+
+/// Copies of a few held-out rows are stacked up to about this many, so that one call tries several features.
+const STACK: usize = 256;
 
 /// Each feature's importance under `metric` on the first splits of `plan`, the greatest first.
 pub fn importance(
@@ -52,24 +55,37 @@ fn losses(
     watch: &Watch,
 ) -> Result<Vec<Option<f64>>> {
     let rows = held_out.every_row();
-    let score = |asked: &Task| Ok(metric.score(held_out, &rows, &predict(model, held_out, asked, &rows)?));
-    let intact: Option<f64> = score(held_out)?;
-    let shuffle = |turn| {
+    let intact = metric.score(held_out, &rows, &predict(model, held_out, held_out, &rows)?);
+    let shuffle = |turn: usize| {
         let mut order = rows.clone();
-        order.sort_by_cached_key(|&row| mix(mix(seed, turn), row.into()));
+        order.sort_by_cached_key(|&row| mix(mix(seed, turn as u64), row.into()));
         order
     };
-    let orders: Vec<Vec<Row>> = (0..SHUFFLES).map(shuffle).collect();
-    let loss = |asked: &mut Task, position: usize| {
+    let orders: Vec<Row> = (0..SHUFFLES).flat_map(shuffle).collect();
+    let positions: Vec<usize> = (0..held_out.features.len()).collect();
+    let together = (STACK / orders.len().max(1)).min(positions.len()).max(1);
+    let stacked = held_out.subset(&rows.repeat(together * SHUFFLES));
+    let try_features = |asked: &mut Task, positions: &[usize]| {
         watch.check()?;
-        let values = &held_out.features[position].values;
-        let mut shuffled = |order: &Vec<Row>| {
-            asked.features[position].values = Arc::new(pick(values, order));
-            score(asked)
+        let firsts = (0..positions.len()).map(|place| place * orders.len());
+        for (first, &position) in firsts.clone().zip(positions) {
+            let cells = &mut Arc::make_mut(&mut asked.features[position].values)[first..][..orders.len()];
+            cells.copy_from_slice(&pick(&held_out.features[position].values, &orders));
+        }
+        let predicted =
+            predict(model, held_out, asked, &stacked.every_row()[..positions.len() * orders.len()]);
+        for &position in positions {
+            asked.features[position].values = Arc::clone(&stacked.features[position].values);
+        }
+        let predicted = predicted?;
+        let loss = |first: usize| {
+            let score = metric.score(held_out, &rows, &predicted.part(first..first + rows.len()));
+            Some(metric.gain(intact? - score?))
         };
-        let scores: Result<Vec<Option<f64>>> = orders.iter().map(&mut shuffled).collect();
-        asked.features[position].values = Arc::clone(values);
-        Ok(mean(scores?.into_iter().filter_map(|score| Some(metric.gain(intact? - score?)))))
+        let mean_loss = |first: usize| mean((0..SHUFFLES).filter_map(|turn| loss(first + turn * rows.len())));
+        Ok(firsts.map(mean_loss).collect::<Vec<_>>())
     };
-    (0..held_out.features.len()).into_par_iter().map_init(|| held_out.clone(), loss).collect()
+    let losses: Result<Vec<_>> =
+        positions.par_chunks(together).map_init(|| stacked.clone(), try_features).collect();
+    Ok(losses?.concat())
 }

@@ -1,5 +1,7 @@
 //! A fitted pipeline, and its bytes in a model file.
 
+use std::borrow::Cow;
+
 use foldwise_core::predictions::Choice;
 use foldwise_core::table::number::any_of;
 use foldwise_core::{
@@ -28,8 +30,8 @@ pub struct Finished<F> {
 }
 
 impl<F> Finished<F> {
-    fn inputs(&self, features: &[Feature]) -> Vec<Feature> {
-        self.selected.as_ref().map_or_else(|| features.to_vec(), |kept| select::keep(features, kept))
+    fn inputs<'a>(&self, features: &'a [Feature]) -> Cow<'a, [Feature]> {
+        self.selected.as_ref().map_or(features.into(), |kept| select::keep(features, kept).into())
     }
 }
 
