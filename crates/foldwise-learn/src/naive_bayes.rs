@@ -3,6 +3,7 @@
 //! The model is a function of per-class counts and moments, so a split's model comes from the whole
 //! table's tally less that of its test rows. Scaling reaches it only through the variance floor.
 
+use std::borrow::Cow;
 use std::cell::LazyCell;
 
 use foldwise_core::{Feature, Predictions, Result, Row, Spec, Task, text};
@@ -76,39 +77,47 @@ impl Method for NaiveBayes {
     }
 }
 
-struct Tally {
+struct Tally<'a> {
     sizes: Vec<f64>,
-    /// For each term and class, the cells that are present, or those that hold the level.
-    summaries: Vec<Summary>,
+    /// For each class and term, the cells that are present, or those that hold the level. Empty for a class of no rows.
+    summaries: Vec<Cow<'a, [Summary]>>,
 }
 
-impl Tally {
+impl Tally<'_> {
     fn new(training: &Training, encoder: &Encoder) -> Self {
         let members = training.target.by_class(training.rows);
-        let mut summaries = Vec::with_capacity(encoder.terms.len() * members.len());
+        let mut summaries = vec![Vec::new(); members.len()];
+        let mut present: Vec<_> =
+            members.iter().zip(&mut summaries).filter(|(rows, _)| !rows.is_empty()).collect();
+        present.iter_mut().for_each(|(_, summaries)| summaries.reserve(encoder.terms.len()));
         for terms in encoder.terms.chunk_by(|a, b| a.feature == b.feature) {
             let feature = &training.features[terms[0].feature];
-            if feature.levels.is_none() {
-                summaries.extend(members.iter().map(|rows| Summary::of(&feature.values, rows)));
-                continue;
-            }
-            let by_class: Vec<Vec<u32>> = members.iter().map(|rows| count_levels(feature, rows)).collect();
-            for level in terms.iter().filter_map(|term| term.level) {
-                let count = |counts: &Vec<u32>| counts[(level as usize).min(counts.len() - 1)].into();
-                summaries.extend(
-                    by_class.iter().map(|counts| Summary { count: count(counts), ..Summary::default() }),
-                );
+            for (rows, summaries) in &mut present {
+                if feature.levels.is_none() {
+                    summaries.push(Summary::of(&feature.values, rows));
+                    continue;
+                }
+                let counts = count_levels(feature, rows);
+                let count = |level: u32| counts[(level as usize).min(counts.len() - 1)].into();
+                let levels = terms.iter().filter_map(|term| term.level);
+                summaries.extend(levels.map(|level| Summary { count: count(level), ..Summary::default() }));
             }
         }
-        Self { sizes: members.iter().map(|rows| rows.len() as f64).collect(), summaries }
+        let sizes = members.iter().map(|rows| rows.len() as f64).collect();
+        Self { sizes, summaries: summaries.into_iter().map(Cow::Owned).collect() }
     }
 
     /// The tally without `part`; `recount` gives a term and class whose subtraction cancels.
-    fn without(&self, mut part: Self, recount: impl Fn(usize, usize) -> Summary) -> Self {
-        let classes = self.sizes.len();
+    fn without<'a>(&'a self, mut part: Tally<'a>, recount: impl Fn(usize, usize) -> Summary) -> Tally<'a> {
         part.sizes.iter_mut().zip(&self.sizes).for_each(|(size, whole)| *size = whole - *size);
-        for (place, (summary, whole)) in part.summaries.iter_mut().zip(&self.summaries).enumerate() {
-            *summary = whole.without(*summary).unwrap_or_else(|| recount(place / classes, place % classes));
+        for (class, (own, whole)) in part.summaries.iter_mut().zip(&self.summaries).enumerate() {
+            if own.is_empty() {
+                *own = Cow::Borrowed(whole);
+                continue;
+            }
+            for (term, (summary, whole)) in own.to_mut().iter_mut().zip(&**whole).enumerate() {
+                *summary = whole.without(*summary).unwrap_or_else(|| recount(term, class));
+            }
         }
         part
     }
@@ -134,26 +143,28 @@ impl NaiveBayes {
         let mut levels = vec![0.0; training.features.len()];
         encoder.terms.iter().filter(|term| term.factor > 0.0).for_each(|term| levels[term.feature] += 1.0);
 
-        let (mut terms, mut curves) =
-            (Vec::with_capacity(encoder.terms.len()), Vec::with_capacity(tally.summaries.len()));
+        let (mut terms, mut curves) = (
+            Vec::with_capacity(encoder.terms.len()),
+            Vec::with_capacity(encoder.terms.len() * constants.len()),
+        );
         let mut determinants = vec![LogProduct::ONE; constants.len()];
-        let tallied = encoder.terms.iter().zip(tally.summaries.chunks_exact(constants.len()));
         // A term that is constant on the training rows says the same of every class.
-        for (term, summaries) in tallied.filter(|(term, _)| term.variance > 0.0) {
+        for (place, term) in encoder.terms.iter().enumerate().filter(|(_, term)| term.variance > 0.0) {
             let floor = rounded(floor / (term.factor * term.factor));
             terms.push(*term);
-            for ((summary, &size), determinant) in summaries.iter().zip(&tally.sizes).zip(&mut determinants) {
-                curves.push(if size == 0.0 {
+            let classes = tally.summaries.iter().zip(&tally.sizes).zip(&mut determinants);
+            curves.extend(classes.map(|((summaries, &size), determinant)| {
+                if size == 0.0 {
                     (0.0, 0.0)
                 } else if term.level.is_some() {
-                    (0.0, ((size + levels[term.feature]) / (summary.count + 1.0)).ln())
+                    (0.0, ((size + levels[term.feature]) / (summaries[place].count + 1.0)).ln())
                 } else {
-                    let filled = summary.filled(size, term.fill);
+                    let filled = summaries[place].filled(size, term.fill);
                     let variance = filled.variance() + floor;
                     determinant.multiply(variance);
                     (filled.mean, 0.5 / variance)
-                });
-            }
+                }
+            }));
         }
         constants
             .iter_mut()

@@ -80,7 +80,7 @@ impl Sources {
             return Self(Layout::Packed(Packet::pack(count, point(0).len(), axes)));
         }
         let mut queries = Queries::default();
-        (0..count).for_each(|source| queries.push(axes(source)));
+        (0..count).for_each(|source| queries.push(point(source), |_, x| factor_and_part(x)));
         Self(Layout::Apart(queries))
     }
 

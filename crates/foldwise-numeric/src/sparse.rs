@@ -30,17 +30,26 @@ pub(crate) struct Queries {
 }
 
 impl Queries {
-    /// Adds a query, given for each axis its factor and its part of the constant.
+    /// Adds a query. `convert` gives the factor and the part of the constant for an axis and its coordinate.
     #[inline(always)]
-    pub fn push(&mut self, axes: impl ExactSizeIterator<Item = (f32, f32)>) {
-        let (mut kept, mut constant) = (self.steps.len(), 0.0);
-        self.steps.resize(kept + axes.len(), (0, 0.0));
-        for ((factor, part), axis) in axes.zip(0..) {
-            self.steps[kept] = (axis, factor);
-            (kept, constant) = (kept + usize::from(factor != 0.0), constant + part);
+    pub fn push(
+        &mut self,
+        coordinates: impl ExactSizeIterator<Item = f32>,
+        convert: impl Fn(usize, f32) -> (f32, f32),
+    ) {
+        let (first, mut kept, mut constant) = (self.steps.len(), 0, 0.0);
+        self.steps.resize(first + coordinates.len(), (0, 0.0));
+        let steps = &mut self.steps[first..];
+        for (coordinate, axis) in coordinates.zip(0..) {
+            steps[kept] = (axis, coordinate);
+            kept += usize::from(coordinate != 0.0);
         }
-        self.steps.truncate(kept);
-        self.ends.push((kept, constant));
+        for (axis, coordinate) in &mut steps[..kept] {
+            let (factor, part) = convert(*axis as usize, *coordinate);
+            (*coordinate, constant) = (factor, constant + part);
+        }
+        self.steps.truncate(first + kept);
+        self.ends.push((first + kept, constant));
     }
 
     /// Each query in turn.

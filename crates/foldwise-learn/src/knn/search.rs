@@ -27,7 +27,7 @@ const WALKS: usize = 16;
 const THINNING: usize = 30;
 
 /// A split shares the whole table's scans if none of its scales has shrunk against another by more than this.
-const NEAR_STRETCH: f64 = 0.95;
+const NEAR_STRETCH: f64 = 0.9;
 
 /// Memory that searches reuse.
 #[derive(Default)]

@@ -44,17 +44,14 @@ pub(super) fn scan(space: &Space<'_>, coordinates: &[f32], found: &mut [Candidat
     let firsts: Vec<usize> =
         (0..SKIP).flat_map(|offset| (offset * TILE..leaves).step_by(SKIP * TILE)).collect();
     // On each axis, the factor on a point's coordinate, and the part of the query's squared length.
-    let axes = |query: usize| {
-        coordinates[query * size..]
-            .iter()
-            .zip(space.stretches)
-            .map(|(x, stretch)| (-2.0 * x * stretch, x * x))
-    };
+    let convert = |axis: usize, x: f32| (-2.0 * x * space.stretches[axis], x * x);
+    let point = |query: usize| coordinates[query * size..][..size].iter().copied();
+    let axes = |query: usize| point(query).enumerate().map(|(axis, x)| convert(axis, x));
     if are_dense(coordinates.iter().copied()) {
         return scan_dense(space, &firsts, &Packet::pack(found.len(), size, axes), found);
     }
     let mut queries = Queries::default();
-    (0..found.len()).for_each(|query| queries.push(axes(query)));
+    (0..found.len()).for_each(|query| queries.push(point(query), convert));
     scan_sparse(space, &firsts, &queries, found);
 }
 
