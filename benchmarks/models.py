@@ -49,6 +49,9 @@ class Bench:
         self.path = name if Path(name).exists() else generate(name, folder)
         self.roles = ["--group", arguments.group] if arguments.group else []
         self.problem = peers.Problem.read(self.path, json.loads(self.run("check", "--json"))["data"])
+        self.problem.select, self.problem.balanced = arguments.select, arguments.balance == "weights"
+        self.options = ["--balance", arguments.balance]
+        self.options += ["--select", str(arguments.select)] if arguments.select else []
 
     def command(self, *words: str) -> list[str]:
         """The command line for a subcommand and its options."""
@@ -129,7 +132,7 @@ def cells(benches: list[Bench], arguments: argparse.Namespace) -> None:
     for bench, scheme, model in ((b, s, m) for b in benches for s in arguments.cv for m in arguments.models):
         if not peers.suits(model, bench.problem):
             continue
-        words = ["compare", "--no-audit", "--json", "--model", model, "--cv", scheme]
+        words = ["compare", "--no-audit", "--json", "--model", model, "--cv", scheme, *bench.options]
         try:
             seconds, printed = timed(lambda bench=bench, words=words: bench.run(*words))
         except subprocess.CalledProcessError:
@@ -139,9 +142,8 @@ def cells(benches: list[Bench], arguments: argparse.Namespace) -> None:
         score = result["metrics"]["accuracy" if bench.problem.classes else "rmse"]["value"]
         ratios[scheme].append(peer.seconds / seconds)
         row = [bench.name, model, scheme, f"{seconds:.3g}", f"{result['seconds']:.2g}"]
-        row += [
-            timer(bench, model, scheme) if seconds < 1 else "" for timer in (rust_seconds, python_seconds)
-        ]
+        is_timed = seconds < 1 and not (arguments.select or bench.problem.balanced)
+        row += [timer(bench, model, scheme) if is_timed else "" for timer in (rust_seconds, python_seconds)]
         row += [
             f"{peer.seconds:.3g} ({peer.peer})",
             f"{ratios[scheme][-1]:.1f}",
@@ -236,6 +238,8 @@ def main() -> None:
     parser.add_argument("--models", nargs="+", default=list(peers.ESTIMATORS), choices=peers.ESTIMATORS)
     parser.add_argument("--cv", nargs="+", default=["kfold:k=10", "loo"])
     parser.add_argument("--group", help="a column of groups, in every table")
+    parser.add_argument("--select", type=int, help="how many features each split keeps, in `cells`")
+    parser.add_argument("--balance", default="none", choices=["none", "weights"], help="in `cells`")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--patience", type=float, default=2, help="seconds that a peer runs in each cell")
     parser.add_argument("--command", default=str(Path(__file__).parent.parent / "target/release/foldwise"))

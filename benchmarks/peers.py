@@ -35,12 +35,14 @@ ESTIMATORS: dict[str, tuple[str, str | None, str | None, dict[str, Any]]] = {
 
 @dataclass
 class Problem:
-    """A table as arrays, with its columns of numbers first."""
+    """A table as arrays, with its columns of numbers first, and how each split selects and balances."""
 
     x: np.ndarray
     y: np.ndarray
     numeric: int
     classes: int
+    select: int | None = None
+    balanced: bool = False
 
     @classmethod
     def read(cls, path: str, summary: dict[str, Any]) -> "Problem":
@@ -96,6 +98,10 @@ def makers(model: str, problem: Problem, threads: int) -> Iterator[tuple[str, Ca
         keys = {"max_leaf_nodes": 20 * max(problem.classes - 1, 1) + 1}
     if model == "forest":
         keys = {**keys, "n_jobs": threads, "max_features": "sqrt" if problem.classes else 1 / 3}
+    if problem.balanced and model in ("nb", "lda", "qda"):
+        keys = {"priors": np.full(problem.classes, 1 / problem.classes)}
+    elif problem.balanced and model != "knn":
+        keys = {**keys, "class_weight": "balanced"}
     for peer, package in [("scikit-learn", "sklearn"), ("intelex", "sklearnex")]:
         try:
             kind = getattr(
@@ -113,11 +119,24 @@ def makers(model: str, problem: Problem, threads: int) -> Iterator[tuple[str, Ca
         yield "SciPy", lambda: TreeNeighbours(problem.classes, threads)
 
 
+def best_columns(x: np.ndarray, y: np.ndarray, problem: Problem) -> np.ndarray:
+    """The columns with the highest F statistic, ascending. No cell may be missing."""
+    centred = x - x.mean(axis=0)
+    contrasts = np.eye(problem.classes)[y] if problem.classes else y[:, None]
+    explained = ((contrasts.T @ centred) ** 2 / (contrasts**2).sum(axis=0)[:, None]).sum(axis=0)
+    scores = explained / np.maximum(np.einsum("ij,ij->j", centred, centred), 1e-300)
+    return np.sort(np.argsort(-scores, kind="stable")[: problem.select])
+
+
 def predict(estimator: Any, problem: Problem, split: Split, scaled: bool) -> np.ndarray:
     """Fit one split with its own preprocessing, and predict its test rows."""
     train, test = problem.x[split[0]], problem.x[split[1]]
+    numeric = problem.numeric
+    if problem.select:
+        kept = best_columns(train, problem.y[split[0]], problem)
+        train, test, numeric = train[:, kept], test[:, kept], int((kept < numeric).sum())
     if scaled:
-        numbers = [train[:, : problem.numeric], test[:, : problem.numeric]]
+        numbers = [train[:, :numeric], test[:, :numeric]]
         mean = numbers[0].mean(axis=0)
         if np.isnan(mean).any() or np.isnan(numbers[1]).any():
             mean = np.nanmean(numbers[0], axis=0)
