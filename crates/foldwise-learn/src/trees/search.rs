@@ -21,6 +21,14 @@ pub struct Limits {
     pub draws: usize,
 }
 
+impl Limits {
+    /// Whether a node of this `weight` may be cut.
+    #[inline]
+    pub fn allow_a_cut(&self, path: Path, weight: i64) -> bool {
+        path.depth < self.max_depth && weight >= 2 * self.min_leaf
+    }
+}
+
 /// Where a node stands in its tree.
 #[derive(Clone, Copy)]
 pub struct Path {
@@ -95,7 +103,7 @@ impl<'a, C: Criterion> Search<'a, C> {
     pub fn enter(&mut self, items: &Items, path: Path) -> bool {
         self.labelled.load(items, self.labels, self.class_ends);
         self.criterion.enter(&self.labelled, items.weights(), &mut self.total)
-            && path.depth < self.limits.max_depth
+            && self.limits.allow_a_cut(path, self.criterion.weight(&self.total))
     }
 
     /// Lists the entered node's cuts that could be best with a row of weight up to `removable` taken

@@ -64,7 +64,7 @@ impl Twig {
             search.criterion.add(total, item.weight.into(), item.label);
             differ |= item.label != items[0].label;
         }
-        let may_cut = differ && path.depth < search.limits.max_depth;
+        let may_cut = differ && search.limits.allow_a_cut(path, search.criterion.weight(total));
         let Some((cut, _, left_weight)) = may_cut.then(|| self.best_cut(search, items, path)).flatten()
         else {
             return alight(&search.criterion, &self.total, riders);
