@@ -59,23 +59,31 @@ struct Sums {
 impl Sums {
     fn new(training: &Training, terms: &[Term], centre: Option<f64>) -> Self {
         let (target, counts) = (training.target, training.target.counts(training.rows));
-        let weigh = |&row: &Row| {
-            (row as usize, target.class(row), centre.map_or(1.0, |centre| target.value(row) - centre))
-        };
-        let rows: Vec<_> = training.rows.iter().map(weigh).collect();
-        let (mut weights, mut sums) = (vec![0.0; counts.len()], vec![[0.0; 2]; terms.len() * counts.len()]);
-        rows.iter().for_each(|&(_, class, weight)| weights[class] += weight);
-        for (term, sums) in terms.iter().zip(sums.chunks_mut(counts.len())) {
-            let column = &training.features[term.feature].values[..];
-            for &(row, class, weight) in &rows {
-                sums[class][0] += weight * (term.unscaled(column[row]) - term.mean);
-                if column[row].is_nan() {
-                    sums[class][1] += weight;
-                }
-            }
+        let weigh = |&row: &Row| (row, centre.map_or(1.0, |centre| target.value(row) - centre));
+        let members: Vec<Vec<_>> =
+            target.by_class(training.rows).iter().map(|rows| rows.iter().map(weigh).collect()).collect();
+        let weights = members.iter().map(|rows| rows.iter().map(|(_, weight)| weight).sum()).collect();
+        let mut sums = Vec::with_capacity(terms.len() * counts.len());
+        for term in terms {
+            let column = &training.features[term.feature].values;
+            sums.extend(members.iter().map(|rows| sum_gaps(term, column, rows)));
         }
         Self { counts, weights, terms: sums }
     }
+}
+
+/// One entry of [`Sums::terms`], from some `rows` with their weights.
+#[inline]
+fn sum_gaps(term: &Term, column: &[f64], rows: &[(Row, f64)]) -> [f64; 2] {
+    let [mut gaps, mut filled] = [0.0; 2];
+    for &(row, weight) in rows {
+        let cell = column[row as usize];
+        gaps += weight * (term.unscaled(cell) - term.mean);
+        if cell.is_nan() {
+            filled += weight;
+        }
+    }
+    [gaps, filled]
 }
 
 /// Selects for splits that train on the rest, from the whole table's sums less those of their test rows.
