@@ -23,12 +23,13 @@ impl Kernel {
     /// a · b, under which a weighted sum of kernels is the kernel of the weighted sum.
     pub const LINEAR: Self = Self::Polynomial { degree: 1, offset: 0.0 };
 
-    /// The kernel of a point with itself.
-    pub fn own(self, point: impl Iterator<Item = f32>) -> f32 {
+    /// The kernel of a point with itself, given its squared length.
+    #[inline]
+    pub fn own(self, square: f32) -> f32 {
         match self {
             Self::Rbf => 1.0,
             Self::Polynomial { degree, offset } => {
-                (point.map(|x| x * x).sum::<f32>() + offset).powi(degree as i32)
+                (1..degree).fold(square + offset, |power, _| power * (square + offset))
             }
         }
     }

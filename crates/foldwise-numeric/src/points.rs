@@ -88,6 +88,18 @@ impl Points {
         self.block(point / LANES).iter().map(move |lanes| lanes.0[point % LANES])
     }
 
+    /// The squared length of each point, block by block.
+    pub fn squared_lengths(&self) -> impl Iterator<Item = [[f32; LANES]; 2]> {
+        let of_block = |block: &[Lanes]| {
+            let mut sums = [0.0; LANES];
+            for lanes in block {
+                sums.iter_mut().zip(lanes.0).for_each(|(sum, x)| *sum += x * x);
+            }
+            sums
+        };
+        self.pairs().map(move |blocks| blocks.map(of_block))
+    }
+
     /// The `chosen` points, in that order.
     pub fn subset(&self, chosen: &[u32]) -> Self {
         let mut subset = Self::zeros(chosen.len(), self.dimensions);

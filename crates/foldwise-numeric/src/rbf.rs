@@ -29,14 +29,8 @@ pub struct Lengths(Vec<[Lanes; 2]>);
 impl Lengths {
     /// The lengths of `points`.
     pub fn of(points: &Points) -> Self {
-        let of_block = |block: &[Lanes]| {
-            let mut sums = [0.0; LANES];
-            for lanes in block {
-                sums.iter_mut().zip(lanes.0).for_each(|(sum, x)| *sum += x * x);
-            }
-            Lanes(sums.map(|sum| sum * LOG2_E))
-        };
-        Self(points.pairs().map(|blocks| blocks.map(of_block)).collect())
+        let in_units = |sums: [f32; LANES]| Lanes(sums.map(|sum| sum * LOG2_E));
+        Self(points.squared_lengths().map(|blocks| blocks.map(in_units)).collect())
     }
 
     #[inline(always)]

@@ -1,11 +1,14 @@
 //! The decision values of a fitted model. Pairs share the kernels of each class's support vectors.
 
+use std::borrow::Cow;
+
 use foldwise_core::{Feature, Row};
 use foldwise_numeric::kernel;
 use foldwise_numeric::points::padded;
 use foldwise_numeric::rbf::{self, Lengths, Sources};
 
 use super::fitted::SupportVectors;
+use super::geometry::weighted_sum;
 use super::machine::points_of;
 use super::{Shape, TOLERANCE};
 
@@ -19,7 +22,7 @@ pub struct Decider<'a> {
 
 /// Some support vectors of one class.
 struct Bunch<'a> {
-    vectors: Vec<&'a [f32]>,
+    vectors: Vec<Cow<'a, [f32]>>,
     /// The same, where their kernels may come from products.
     sources: Option<Sources>,
     /// Each function that uses them, with the place and the multiplier of each vector that it uses.
@@ -28,6 +31,12 @@ struct Bunch<'a> {
 
 impl<'a> Decider<'a> {
     pub fn new(model: &'a SupportVectors) -> Self {
+        if model.shape == Shape::Linear {
+            return Self {
+                model,
+                bunches: (0..model.functions.len()).map(|place| Bunch::normal(model, place)).collect(),
+            };
+        }
         let (size, mut users) = (model.space.terms.len(), vec![Vec::new(); model.vectors.len()]);
         for (place, function) in model.functions.iter().enumerate() {
             function
@@ -52,7 +61,7 @@ impl<'a> Decider<'a> {
                 };
                 let mut bunch = Bunch {
                     uses: users.iter().map(|&(place, multipliers)| (place, picks(multipliers))).collect(),
-                    vectors: range.map(|vector| &coordinates[vector * size..][..size]).collect(),
+                    vectors: range.map(|vector| coordinates[vector * size..][..size].into()).collect(),
                     sources: None,
                 };
                 bunch.sources = may_round.then(|| bunch.as_sources()).flatten();
@@ -88,11 +97,25 @@ impl<'a> Decider<'a> {
 }
 
 impl Bunch<'_> {
+    /// The one vector that stands for all those of the linear function at `place`.
+    fn normal(model: &SupportVectors, place: usize) -> Self {
+        let size = model.space.terms.len();
+        let vectors = model.functions[place].multipliers.iter().flat_map(|(class, multipliers)| {
+            let points = model.vectors[*class].1.chunks(size.max(1)).map(|point| point.iter().copied());
+            points.zip(multipliers.iter().copied())
+        });
+        Self {
+            vectors: vec![weighted_sum(size, vectors).into()],
+            sources: None,
+            uses: vec![(place, vec![(0, 1.0)])],
+        }
+    }
+
     /// None if a vector is too long. A test row may have any length: if it is far longer, its kernels vanish.
     fn as_sources(&self) -> Option<Sources> {
         let multipliers = self.uses.iter().flat_map(|(_, picks)| picks).map(|(_, by)| by.abs());
         let longest = rbf::longest_allowed(multipliers.fold(0.0, f64::max), TOLERANCE);
-        let fits = |vector: &&[f32]| vector.iter().map(|x| x * x).sum::<f32>() <= longest;
+        let fits = |vector: &Cow<[f32]>| vector.iter().map(|x| x * x).sum::<f32>() <= longest;
         let point = |vector: usize| self.vectors[vector].iter().copied();
         self.vectors.iter().all(fits).then(|| Sources::new(self.vectors.len(), point))
     }

@@ -7,6 +7,7 @@ use foldwise_numeric::rbf::{self, Lengths, Sources};
 use foldwise_numeric::table;
 
 use super::cache::BUDGET;
+use super::state::State;
 
 /// With this many coordinates, most points are support vectors, and a kernel costs far more than keeping it.
 const MANY_AXES: usize = 100;
@@ -78,8 +79,9 @@ impl Geometry {
         self.table.clear();
         self.diagonal.resize(padded(self.points.len()), 1.0);
         if self.kernel != Kernel::Rbf {
-            (0..self.points.len())
-                .for_each(|point| self.diagonal[point] = self.kernel.own(self.points.get(point)));
+            let squares = self.points.squared_lengths().flatten().flatten();
+            let diagonal = self.diagonal[..self.points.len()].iter_mut();
+            diagonal.zip(squares).for_each(|(own, square)| *own = self.kernel.own(square));
         }
     }
 
@@ -134,6 +136,24 @@ impl Geometry {
         pick(&values, chosen)
     }
 
+    /// Computes every gradient from nothing.
+    pub fn rebuild_gradients(&self, state: &mut State, targets: &[f64]) {
+        let (changes, values) = (state.multipliers.iter().copied().enumerate(), &mut state.gradients.values);
+        values[..targets.len()].copy_from_slice(targets);
+        // A sum of points rounds far less than a table of linear kernels.
+        if self.kernel == Kernel::LINEAR {
+            self.apply_at(self, changes, values)
+        } else {
+            self.apply(changes, values)
+        }
+    }
+
+    /// The sum of some points, each times its weight.
+    pub fn weighted_sum(&self, weights: impl Iterator<Item = (usize, f64)>) -> Vec<f32> {
+        let used = weights.filter(|&(_, weight)| weight != 0.0);
+        weighted_sum(self.points.dimensions(), used.map(|(point, weight)| (self.points.get(point), weight)))
+    }
+
     fn apply_at(&self, at: &Self, changes: impl Iterator<Item = (usize, f64)>, gradients: &mut [f64]) {
         let changes = changes.filter(|&(_, change)| change != 0.0);
         let (points, weights): (Vec<usize>, Vec<f64>) =
@@ -142,15 +162,23 @@ impl Geometry {
             return self.sources(&points).add_weighted(&at.points, lengths, &weights, gradients);
         }
         if self.kernel == Kernel::LINEAR {
-            let mut sum = vec![0.0; self.points.dimensions()];
-            for (point, weight) in points.into_iter().zip(weights) {
-                sum.iter_mut().zip(self.points.get(point)).for_each(|(sum, x)| *sum += weight * f64::from(x));
-            }
-            let query: Vec<f32> = sum.into_iter().map(|x| x as f32).collect();
+            let query = self.weighted_sum(points.into_iter().zip(weights));
             return kernel::add_weighted(self.kernel, &at.points, &query, &[1.0], gradients);
         }
         let mut queries = Vec::with_capacity(points.len() * self.points.dimensions());
         points.into_iter().for_each(|point| queries.extend(self.points.get(point)));
         kernel::add_weighted(self.kernel, &at.points, &queries, &weights, gradients);
     }
+}
+
+/// The sum of some `points` of `size` coordinates, each times its weight, in double precision until the end.
+pub fn weighted_sum<P: Iterator<Item = f32>>(
+    size: usize,
+    points: impl Iterator<Item = (P, f64)>,
+) -> Vec<f32> {
+    let mut sums = vec![0.0; size];
+    for (point, weight) in points {
+        sums.iter_mut().zip(point).for_each(|(sum, x)| *sum += weight * f64::from(x));
+    }
+    sums.into_iter().map(|sum| sum as f32).collect()
 }

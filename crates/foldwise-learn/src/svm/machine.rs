@@ -135,8 +135,10 @@ impl Machine {
                 *value = target - (target - *value) * (c / last_c);
             }
             last_c = c;
-            Solver { geometry: &self.geometry, limits: &limits, tolerance: self.tolerance, watch }
-                .solve(&mut state, &mut cache)?;
+            let solver =
+                Solver { geometry: &self.geometry, limits: &limits, tolerance: self.tolerance, watch };
+            solver.solve(&mut state, &mut cache)?;
+            solver.refine(&mut state, &self.targets, &mut cache)?;
             Ok((state.multipliers.clone(), state.bias))
         };
         costs.iter().map(&mut solve).collect()

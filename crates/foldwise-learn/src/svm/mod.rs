@@ -10,6 +10,7 @@ mod fitted;
 mod geometry;
 mod machine;
 mod nearby;
+mod newton;
 mod perturbation;
 mod poll;
 mod solver;

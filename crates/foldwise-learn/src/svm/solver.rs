@@ -2,15 +2,19 @@
 //!
 //! Classes and regression are one problem: maximise `yᵀβ − ½ βᵀKβ − ε Σ|β|`, with `Σβ = 0` and each
 //! `β` within its own limits. Rows that rest far from the margin are set aside while the others are
-//! solved as a smaller problem, and all are checked again before the solver stops.
+//! solved as a smaller problem, and all are checked again before the solver stops. Where pairs make slow
+//! progress, the free multipliers take [Newton's step](super::newton).
 
 use foldwise_core::task::pick;
-use foldwise_core::{Result, Watch, data_error};
+use foldwise_core::{Error, Result, Watch, data_error};
+use foldwise_numeric::kernel::Kernel;
+use foldwise_numeric::matrix::Matrix;
 use foldwise_numeric::pair_selection::{Extremes, LEAST_CURVATURE, Step, advance, best_partner};
 use foldwise_numeric::points::padded;
 
 use super::cache::RowCache;
 use super::geometry::Geometry;
+use super::newton;
 use super::state::{Limits, State};
 
 /// A problem of fewer rows is not worth shrinking.
@@ -22,7 +26,11 @@ pub const NEARLY: f64 = 20.0;
 /// The most kernel rows that are computed together, where they share their loads.
 const TOGETHER: usize = 24;
 
+/// How many steps are taken between looks at all the rows: at first, and at most.
+const BURST: (usize, usize) = (8, 128);
+
 const MOST_STEPS: usize = 20_000_000;
+const MOST_ROUNDS: u32 = 30;
 
 pub struct Solver<'a> {
     pub geometry: &'a Geometry,
@@ -34,33 +42,89 @@ pub struct Solver<'a> {
 impl Solver<'_> {
     /// Improves `state` until it is optimal. `cache` may hold rows of the same geometry.
     pub fn solve(&self, state: &mut State, cache: &mut RowCache) -> Result<()> {
-        self.solve_counting(state, cache, &mut 0)
+        self.solve_counting(state, cache, BURST.0, &mut 0)
     }
 
-    fn solve_counting(&self, state: &mut State, cache: &mut RowCache, steps: &mut usize) -> Result<()> {
-        let (count, mut burst) = (self.geometry.points.len(), 8);
+    /// The same from a `state` so near the optimum that rows can be set aside at once.
+    pub fn mend(&self, state: &mut State, cache: &mut RowCache) -> Result<()> {
+        self.solve_counting(state, cache, 0, &mut 0)
+    }
+
+    /// Under a linear kernel, goes on until gradients that are computed afresh agree that `state` is optimal.
+    ///
+    /// On unscaled columns, the rounding of the kernels that guide the steps can be far above the tolerance.
+    pub fn refine(&self, state: &mut State, targets: &[f64], cache: &mut RowCache) -> Result<()> {
+        if self.geometry.kernel != Kernel::LINEAR {
+            return Ok(());
+        }
+        let mut steps = 0;
+        for round in 2..MOST_ROUNDS {
+            self.geometry.rebuild_gradients(state, targets);
+            let sizes =
+                targets.iter().zip(&state.gradients.values).map(|(target, value)| (target - value).abs());
+            // Fresh gradients round too, so each round asks a little less.
+            let allowed = f64::from(round) * (self.tolerance + 5e-7 * sizes.fold(0.0, f64::max));
+            if state.violation() < allowed {
+                return Ok(());
+            }
+            self.solve_counting(state, cache, 0, &mut steps)?;
+        }
+        Err(no_convergence())
+    }
+
+    fn solve_counting(
+        &self,
+        state: &mut State,
+        cache: &mut RowCache,
+        mut burst: usize,
+        steps: &mut usize,
+    ) -> Result<()> {
+        let (count, mut zigzags) = (self.geometry.points.len(), 0);
         while let Some(violation) = self.take_steps(state, cache, burst) {
             self.watch.check()?;
             *steps += burst;
             if *steps > MOST_STEPS || !violation.is_finite() {
-                return Err(data_error!(
-                    "the SVM solver did not converge; scale the features, or lower c",
-                    "SVM 求解未收敛；请对特征进行缩放，或减小 c"
-                ));
+                return Err(no_convergence());
             }
-            burst = (2 * burst).min(128);
+            zigzags += burst;
+            burst = (2 * burst).clamp(BURST.0, BURST.1);
             if count >= SMALL {
                 let active = state.competing(violation / 2.0 + NEARLY * self.tolerance);
                 if 2 * active.len() < count {
                     let moved = self.solve_among(&active, state, steps)?;
-                    moved.update_others(&active, state, |changes, values| {
-                        self.geometry.apply(cache.apply(changes, values).into_iter(), values)
-                    });
-                    burst = 8;
+                    moved.update_others(&active, state, |changes, values| self.apply(changes, cache, values));
+                    (burst, zigzags) = (BURST.0, 0);
                 }
+            }
+            if let Some(free) = newton::due_after(zigzags, state).filter(|free| self.trusts(free, state)) {
+                self.move_together(&free, state, cache);
+                zigzags = 0;
             }
         }
         Ok(())
+    }
+
+    /// Whether Newton's step on the `free` points would follow the kernel rather than its rounding, or be checked.
+    fn trusts(&self, free: &[usize], state: &State) -> bool {
+        let size = |&point: &usize| f64::from(self.geometry.diagonal[point]) * state.multipliers[point].abs();
+        self.geometry.kernel == Kernel::LINEAR
+            || free.iter().map(size).all(|size| 1e-8 * size < self.tolerance)
+    }
+
+    fn move_together(&self, free: &[usize], state: &mut State, cache: &mut RowCache) {
+        let mut kernel = Matrix::zeros(free.len(), free.len());
+        for (column, &point) in free.iter().enumerate() {
+            let slot = self.fetch(point, None, state, cache);
+            let (cells, row) = (kernel.col_as_slice_mut(column), cache.row(slot));
+            cells.iter_mut().zip(free).for_each(|(cell, &other)| *cell = row[other].into());
+        }
+        let changes = newton::step(free, kernel, state, self.limits);
+        self.apply(&changes, cache, &mut state.gradients.values);
+    }
+
+    /// Updates the `gradients` for `changes` of multipliers.
+    fn apply(&self, changes: &[(usize, f64)], cache: &RowCache, gradients: &mut [f64]) {
+        self.geometry.apply(cache.apply(changes, gradients).into_iter(), gradients);
     }
 
     /// Takes up to `count` steps, and returns the violation that is left unless it is within tolerance.
@@ -143,7 +207,7 @@ impl Solver<'_> {
             State::new(pick(&state.multipliers, active), pick(&state.gradients.values, active), &limits);
         inner.bias = state.bias;
         let solver = Solver { geometry: &geometry, limits: &limits, ..*self };
-        solver.solve_counting(&mut inner, &mut RowCache::new(padded(active.len())), steps)?;
+        solver.solve_counting(&mut inner, &mut RowCache::new(padded(active.len())), BURST.0, steps)?;
         let (mut changes, mut square) = (Vec::with_capacity(active.len()), 0.0);
         for ((&point, &multiplier), &value) in
             active.iter().zip(&inner.multipliers).zip(&inner.gradients.values)
@@ -156,6 +220,13 @@ impl Solver<'_> {
         state.bias = inner.bias;
         Ok(Moved { changes, distance: square.abs().sqrt() })
     }
+}
+
+fn no_convergence() -> Error {
+    data_error!(
+        "the SVM solver did not converge; scale the features, or lower c",
+        "SVM 求解未收敛；请对特征进行缩放，或减小 c"
+    )
 }
 
 impl Moved {

@@ -98,6 +98,18 @@ impl State {
         active
     }
 
+    /// The points whose multipliers are neither at a limit nor at zero.
+    pub fn free(&self) -> impl Iterator<Item = usize> {
+        let Gradients { rising, falling, .. } = &self.gradients;
+        let is_free = |&point: &usize| (rising[point] == falling[point]) & (self.multipliers[point] != 0.0);
+        (0..self.multipliers.len()).filter(is_free)
+    }
+
+    /// How fast the objective grows with a free multiplier, less the bias.
+    pub fn free_slope(&self, point: usize) -> f64 {
+        self.gradients.values[point] - self.bias + f64::from(self.gradients.rising[point])
+    }
+
     /// Up to `count` of `points` that violate optimality most during a run.
     pub fn most_violating(&self, points: impl Iterator<Item = usize>, count: usize) -> Vec<usize> {
         let Gradients { values, rising, falling } = &self.gradients;

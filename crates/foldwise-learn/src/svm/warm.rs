@@ -208,7 +208,7 @@ impl Start {
         machine.rows.iter().zip(0..).for_each(|(&row, point)| point_of[row as usize] = Some(point));
         let limits = machine.limits(svm.c);
         let mut state = State { bias, ..State::new(multipliers, Vec::new(), &limits) };
-        rebuild_gradients(&mut state, &machine.geometry, &machine.targets);
+        machine.geometry.rebuild_gradients(&mut state, &machine.targets);
         let is_rbf = machine.geometry.kernel == Kernel::Rbf;
         let nearby = is_rbf.then(|| Nearby::new(&machine, &state, supports, marks.as_ref(), &run.has_gaps));
         machine.geometry.use_products(longest_allowed(machine.widest * svm.c, machine.tolerance));
@@ -252,11 +252,18 @@ impl Start {
                 geometry.apply(changes.into_iter(), &mut state.gradients.values);
                 nearby.solve(&solver, &self.machine, perturbation, state, doubt)?;
             } else {
-                rebuild_gradients(state, geometry, &self.machine.targets);
-                solver.solve(state, &mut RowCache::new(row.len()))?;
+                let cache = &mut RowCache::new(row.len());
+                geometry.rebuild_gradients(state, &self.machine.targets);
+                solver.mend(state, cache)?;
+                solver.refine(state, &self.machine.targets, cache)?;
             }
         }
+        let is_linear = geometry.kernel == Kernel::LINEAR;
+        let normal = is_linear.then(|| geometry.weighted_sum(state.multipliers.iter().copied().enumerate()));
         let mut decide = |query: &Vec<f32>| {
+            if let Some(normal) = &normal {
+                return normal.iter().zip(query).map(|(a, b)| f64::from(a * b)).sum::<f64>() + state.bias;
+            }
             kernel::row(geometry.kernel, &geometry.points, query, row);
             kernel::dot(&row[..padded(needed)], &state.multipliers) + state.bias
         };
@@ -295,11 +302,6 @@ impl Start {
         }
         changes
     }
-}
-
-fn rebuild_gradients(state: &mut State, geometry: &Geometry, targets: &[f64]) {
-    state.gradients.values[..targets.len()].copy_from_slice(targets);
-    geometry.apply(state.multipliers.iter().copied().enumerate(), &mut state.gradients.values);
 }
 
 fn marks(whole: &Training, space: &Encoder, rows: &[Row]) -> Points {

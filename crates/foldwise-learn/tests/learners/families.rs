@@ -16,7 +16,7 @@ fn shared_equals_refit_under_selection() {
         for task in
             [wide(70, 20, class_count, 2), extreme(50, class_count, 3), many_levels(150, class_count, 4)]
         {
-            for (count, impute) in [(1, Impute::Median), (3, Impute::Mean)] {
+            for (count, impute) in [(2, Impute::Median), (3, Impute::Mean)] {
                 let settings = Settings { impute, ..prepared(Some(count), Balance::None) };
                 assert_shared_equals_refit(&task, &defaults(&task), SCHEMES, &settings);
             }

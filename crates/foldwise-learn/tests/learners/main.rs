@@ -7,4 +7,5 @@ mod pipeline;
 mod published;
 mod reference;
 mod saved;
+mod svm;
 mod tables;

@@ -1,0 +1,56 @@
+//! The SVM's solver on problems where steps on pairs of multipliers crawl.
+
+use foldwise_core::{Feature, Task, Watch};
+use foldwise_learn::{Scale, Settings, build};
+
+use crate::conformance::assert_shared_equals_refit;
+use crate::tables::{Draws, awkward, smooth, wide};
+
+const UNITS: [f64; 4] = [200.0, 1.0, 30.0, 0.5];
+
+fn in_units(columns: impl Iterator<Item = Vec<f64>>) -> Vec<Feature> {
+    let feature = |(cells, unit): (Vec<f64>, f64)| {
+        Feature::numeric("x", cells.iter().map(|cell| cell * unit).collect())
+    };
+    columns.zip(UNITS).map(feature).collect()
+}
+
+/// The primal objective at `c` = 1. The `weights` are for columns before [`UNITS`], and end with the bias.
+fn objective(task: &Task, weights: &[f64]) -> f64 {
+    let slopes = || weights.iter().zip(UNITS).map(|(weight, unit)| weight / unit);
+    let hinge = |(row, &label): (usize, &u32)| {
+        let sum: f64 = slopes().zip(&task.features).map(|(slope, feature)| slope * feature.values[row]).sum();
+        (1.0 - (2.0 * f64::from(label) - 1.0) * (sum + weights[4])).max(0.0)
+    };
+    let hinges: f64 = task.classes().unwrap().labels.iter().enumerate().map(hinge).sum();
+    hinges + slopes().map(|slope| slope * slope / 2.0).sum::<f64>()
+}
+
+/// Kernels reach a million here, and their rounding a thousand times the tolerance.
+#[test]
+fn a_linear_svm_on_unscaled_columns_reaches_the_minimum() {
+    for seed in 0..6 {
+        let (mut task, mut draws) = (smooth(300, 2, seed), Draws(seed));
+        task.features = in_units(task.features.iter().map(|feature| feature.values.to_vec()));
+        let learner =
+            build("svm:kernel=linear", &task, &Settings { scale: Scale::None, ..Settings::default() });
+        let model = learner.unwrap().fit(&task, &task.every_row(), &Watch::default()).unwrap();
+        let axes = in_units((0..4).map(|axis| (0..5).map(|row| f64::from(row == axis)).collect()));
+        let scores = model.predict(&axes, &[0, 1, 2, 3, 4]).unwrap().scores;
+        let found: Vec<f64> =
+            (0..5).map(|row| scores[2 * row + 1] - f64::from(row < 4) * scores[9]).collect();
+        for step in [1e-2, 1e-3].repeat(500) {
+            let near: Vec<f64> = found.iter().map(|weight| weight + step * draws.normal()).collect();
+            assert!(objective(&task, &found) < objective(&task, &near) + 2e-3, "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn shared_equals_refit_where_many_multipliers_are_free() {
+    for class_count in [0, 2, 3] {
+        for task in [wide(160, 25, class_count, 41), awkward(220, class_count, 42)] {
+            assert_shared_equals_refit(&task, &["svm:kernel=linear"], &["loo"], &Settings::default());
+        }
+    }
+}
