@@ -88,22 +88,19 @@ impl Scatter {
     /// The scatter of the columns that `recipes` make; none if one of them lost its digits since `whole`.
     fn mapped(&self, recipes: &[Recipe], whole: &Self) -> Option<Self> {
         let map = |(products, before): (&Matrix, &Matrix)| {
-            let holds = |&(column, factor): &(usize, f64)| {
-                factor == 0.0 || products[(column, column)] >= LEAST_REMAINDER * before[(column, column)]
-            };
-            recipes.iter().all(|recipe| holds(&recipe.parts[0])).then(|| {
-                let (mut mapped, mut mixed) = (Matrix::zeros(recipes.len(), recipes.len()), Vec::new());
-                for (column, Recipe { parts: [(own, stretch), (mark, shift)], .. }) in
-                    recipes.iter().enumerate()
-                {
-                    let parts = products.col_as_slice(*own).iter().zip(products.col_as_slice(*mark));
-                    mixed.clear();
-                    mixed.extend(parts.map(|(own, mark)| stretch * own + shift * mark));
-                    let cells = mapped.col_as_slice_mut(column).iter_mut().zip(recipes);
-                    cells.for_each(|(cell, recipe)| *cell = recipe.mix(|row| mixed[row]));
-                }
-                mapped
-            })
+            let (mut mapped, mut mixed) = (Matrix::zeros(recipes.len(), recipes.len()), Vec::new());
+            for (column, Recipe { parts: [(own, stretch), (mark, shift)], .. }) in recipes.iter().enumerate()
+            {
+                let parts = products.col_as_slice(*own).iter().zip(products.col_as_slice(*mark));
+                mixed.clear();
+                mixed.extend(parts.map(|(own, mark)| stretch * own + shift * mark));
+                let cells = mapped.col_as_slice_mut(column).iter_mut().zip(recipes);
+                cells.for_each(|(cell, recipe)| *cell = recipe.mix(|row| mixed[row]));
+                // A held-out outlier takes digits away twice: with its own square, and with the fill that it made.
+                let least = LEAST_REMAINDER * stretch * (stretch * before[(*own, *own)]);
+                (mapped[(column, column)] >= least).then_some(())?;
+            }
+            Some(mapped)
         };
         let map_means = |means: &Vec<f64>| {
             recipes.iter().map(|recipe| recipe.mix(|column| means[column]) + recipe.constant).collect()

@@ -423,3 +423,25 @@ fn svr_keeps_its_digits_when_multipliers_cancel() {
         assert!((value / unit - row as f64).abs() < 0.01, "{value:e} for {row}");
     }
 }
+
+/// A code such as 999999999 puts the whole table's fill far from that of the split which holds it out.
+#[test]
+fn shared_equals_refit_where_an_outlier_makes_the_fill() {
+    for (class_count, outlier) in [(0, 1e6), (0, 1e9), (2, 1e6), (3, 1e9)] {
+        let mut task = awkward(80, class_count, 33);
+        let mut cells = task.features[0].values.to_vec();
+        cells[3] = outlier;
+        task.features[0] = Feature::numeric("gaps", cells);
+        for spec in every_spec(&task).into_iter().filter(|spec| !spec.contains("degree") && *spec != "qda") {
+            let (learner, plan) = (build(spec, &task, &Settings::default()).unwrap(), plan("loo", &task));
+            let shared = learner.resample(&task, &plan, 3..4, &Watch::default()).unwrap();
+            assert_same(
+                spec,
+                "loo",
+                &task,
+                &shared,
+                &refit(&*learner, &task, &plan, 3..4, &Watch::default()).unwrap(),
+            );
+        }
+    }
+}
