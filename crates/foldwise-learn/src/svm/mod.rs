@@ -153,8 +153,13 @@ impl Method for Svm {
     fn cost(&self, size: Size) -> Cost {
         // Large problems outgrow the cache of kernel rows, and compute them more than once.
         let split = size.rows * size.rows * (1e-9 + 4e-11 * size.columns) * (1.0 + size.rows / 1e5);
-        // With many columns, most rows are near the margin, and a warm start saves few kernels.
-        let warm = (size.columns / 400.0).powi(2).clamp(1.0 / 30.0, 0.7);
+        // With many columns, most rows are near the margin, and a warm start saves few kernels. A polynomial
+        // kernel has no first-order correction, so it saves few too.
+        let least = if matches!(self.shape, Shape::Polynomial { .. }) { 0.3 } else { 1.0 / 30.0 };
+        // A large `c` takes more steps, and leaves more multipliers free to move.
+        let hardness = self.c.clamp(1.0, 1e3).powf(0.25);
+        let (split, warm) =
+            (split * hardness, ((size.columns / 400.0).powi(2).max(least) * hardness).min(0.7));
         Cost { split, leave_one_out: split * size.rows * warm + 3e-6 * size.rows * size.classes.powi(2) }
     }
 
@@ -245,8 +250,10 @@ impl Svm {
     /// of small spread, and for unbounded kernels, whose far rows magnify what the solver leaves.
     fn tolerance(&self, target: Option<Summary>) -> f64 {
         let spread = target.map(|summary| summary.variance().sqrt()).filter(|spread| *spread > 0.0);
+        // Gradients are compared in single precision, with the tube's width added.
+        let least = 1e-4 * self.epsilon.unwrap_or(0.0);
         TOLERANCE
-            * spread.map_or(1.0, |spread| spread.min(1.0))
+            * spread.map_or(1.0, |spread| spread.max(least).min(1.0))
             * if self.shape == Shape::Rbf { 1.0 } else { 0.1 }
     }
 }

@@ -60,10 +60,10 @@ impl Solver<'_> {
         let mut steps = 0;
         for round in 2..MOST_ROUNDS {
             self.geometry.rebuild_gradients(state, targets);
-            let sizes =
-                targets.iter().zip(&state.gradients.values).map(|(target, value)| (target - value).abs());
-            // Fresh gradients round too, so each round asks a little less.
-            let allowed = f64::from(round) * (self.tolerance + 5e-7 * sizes.fold(0.0, f64::max));
+            // Fresh gradients round too, so each round asks a little less. Only rows near their target count.
+            let size = |(target, value): (&f64, &f64)| (target - value).abs().min(target.abs());
+            let largest = targets.iter().zip(&state.gradients.values).map(size).fold(0.0, f64::max);
+            let allowed = f64::from(round) * (self.tolerance + 5e-7 * largest);
             if state.violation() < allowed {
                 return Ok(());
             }

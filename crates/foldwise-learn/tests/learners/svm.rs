@@ -1,10 +1,10 @@
 //! The SVM's solver on problems where steps on pairs of multipliers crawl.
 
-use foldwise_core::{Feature, Task, Watch};
+use foldwise_core::{Feature, Target, Task, Watch};
 use foldwise_learn::{Scale, Settings, build};
 
 use crate::conformance::assert_shared_equals_refit;
-use crate::tables::{Draws, awkward, smooth, wide};
+use crate::tables::{Draws, awkward, plan, resample, smooth, wide};
 
 const UNITS: [f64; 4] = [200.0, 1.0, 30.0, 0.5];
 
@@ -52,5 +52,27 @@ fn shared_equals_refit_where_many_multipliers_are_free() {
         for task in [wide(160, 25, class_count, 41), awkward(220, class_count, 42)] {
             assert_shared_equals_refit(&task, &["svm:kernel=linear"], &["loo"], &Settings::default());
         }
+    }
+}
+
+#[test]
+fn a_far_row_does_not_excuse_a_linear_svm_from_converging() {
+    let mut task = smooth(120, 2, 7);
+    let mut cells = task.features[0].values.to_vec();
+    cells[task.classes().unwrap().labels.iter().position(|&label| label == 1).unwrap()] = 1e8;
+    task.features[0] = Feature::numeric("far", cells);
+    let learner = build("svm:kernel=linear", &task, &Settings { scale: Scale::None, ..Settings::default() });
+    let refusal = learner.unwrap().fit(&task, &task.every_row(), &Watch::default()).err().unwrap();
+    assert!(refusal.to_string().contains("scale the features"));
+}
+
+#[test]
+fn a_target_far_inside_the_tube_gets_a_constant() {
+    let mut task = smooth(60, 0, 8);
+    task.target = Target::Numbers((0..60).map(|row| 1e-9 * f64::from(row % 7)).collect());
+    for spec in ["svm", "svm:kernel=linear"] {
+        let learner = build(spec, &task, &Settings::default()).unwrap();
+        let predicted = resample(&*learner, &task, &plan("loo", &task)).unwrap();
+        assert!(predicted.values.iter().all(|value| (value - 3e-9).abs() < 2e-8), "{spec}");
     }
 }
