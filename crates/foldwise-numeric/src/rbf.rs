@@ -6,7 +6,7 @@ use fearless_simd::{f32x16, prelude::*};
 
 use crate::exp::half_power;
 use crate::kernel::{Kernel, add_scaled};
-use crate::packet::{PACKET, Packet, are_dense};
+use crate::packet::{PACKET, Packets, are_dense};
 use crate::points::{LANES, Lanes, Points};
 use crate::sparse::Queries;
 use crate::table;
@@ -62,7 +62,7 @@ pub struct Sources(Layout);
 
 enum Layout {
     Apart(Queries),
-    Packed(Vec<Packet>),
+    Packed(Packets),
 }
 
 impl Sources {
@@ -71,7 +71,7 @@ impl Sources {
     pub fn new<P: ExactSizeIterator<Item = f32>>(count: usize, point: impl Fn(usize) -> P) -> Self {
         let axes = |source: usize| point(source).map(factor_and_part);
         if count >= PACKET / 2 && favours_packets(point(0)) {
-            return Self(Layout::Packed(Packet::pack(count, point(0).len(), axes)));
+            return Self(Layout::Packed(Packets::new(count, point(0).len(), axes)));
         }
         let mut queries = Queries::default();
         (0..count).for_each(|source| queries.push(point(source), |_, x| factor_and_part(x)));
@@ -127,11 +127,11 @@ vectorised! {
 }
 
 vectorised! {
-    fn add_packed<S>(simd, points: &Points, lengths: &Lengths, packets: &[Packet], weights: &[f64], sums: &mut [f64]) {
-        for (packets, weights) in packets.chunks(RUN / PACKET).zip(weights.chunks(RUN / PACKET * PACKET)) {
+    fn add_packed<S>(simd, points: &Points, lengths: &Lengths, packets: &Packets, weights: &[f64], sums: &mut [f64]) {
+        for (first, weights) in (0..).step_by(RUN / PACKET).zip(weights.chunks(RUN / PACKET * PACKET)) {
             for ((block, lengths), sums) in lengths.blocks().iter().enumerate().zip(sums.chunks_exact_mut(LANES)) {
                 let mut part = f32x16::splat(simd, 0.0);
-                for (packet, weights) in packets.iter().zip(weights.chunks(PACKET)) {
+                for (packet, weights) in packets.starting_at(first).zip(weights.chunks(PACKET)) {
                     for (distances, &weight) in packet.distances(simd, points.block(block), lengths).into_iter().zip(weights) {
                         part = half_power(distances).mul_add(weight as f32, part);
                     }

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use crate::exp::half_power;
 use crate::kernel::{Kernel, raised};
-use crate::packet::{PACKET, Packet};
+use crate::packet::{PACKET, Packets};
 use crate::points::{LANES, Lanes, Points, padded};
 use crate::rbf::{Lengths, factor_and_part};
 
@@ -20,7 +20,7 @@ pub fn fill(kernel: Kernel, points: &Points, table: &mut [f32]) {
         |point: usize| points.get(point).map(move |x| if is_rbf { factor_and_part(x) } else { (x, 0.0) });
     for first in (0..points.len()).step_by(BAND) {
         let end = points.len().min(first + BAND);
-        let packets = Packet::pack(end - first, points.dimensions(), |source| axes(first + source));
+        let packets = Packets::new(end - first, points.dimensions(), |source| axes(first + source));
         let (earlier, band) = table[..end * length].split_at_mut(first * length);
         rows(kernel, points, &lengths.blocks()[..end.div_ceil(LANES)], &packets, band);
         for (point, row) in earlier.chunks_exact_mut(length).enumerate() {
@@ -31,10 +31,10 @@ pub fn fill(kernel: Kernel, points: &Points, table: &mut [f32]) {
 
 vectorised! {
     /// Fills the start of each query's row, for as many blocks as have `lengths`.
-    pub(crate) fn rows<S>(simd, kernel: Kernel, points: &Points, lengths: &[Lanes], packets: &[Packet], rows: &mut [f32]) {
+    pub(crate) fn rows<S>(simd, kernel: Kernel, points: &Points, lengths: &[Lanes], packets: &Packets, rows: &mut [f32]) {
         let (rows, blocks) = (rows.as_chunks_mut::<LANES>().0, padded(points.len()) / LANES);
         for (block, lengths) in lengths.iter().enumerate() {
-            for (packet, rows) in packets.iter().zip(rows.chunks_mut(PACKET * blocks)) {
+            for (packet, rows) in packets.starting_at(0).zip(rows.chunks_mut(PACKET * blocks)) {
                 let sums = packet.distances(simd, points.block(block), lengths);
                 for (sum, row) in sums.into_iter().zip(rows.chunks_exact_mut(blocks)) {
                     let values = match kernel {

@@ -5,7 +5,7 @@
 use fearless_simd::prelude::*;
 
 use super::{Candidates, Space};
-use crate::packet::{PACKET, Packet, are_dense};
+use crate::packet::{PACKET, Packets, are_dense};
 use crate::points::{LANES, Lanes};
 use crate::sparse::Queries;
 
@@ -48,7 +48,7 @@ pub(super) fn scan(space: &Space<'_>, coordinates: &[f32], found: &mut [Candidat
     let point = |query: usize| coordinates[query * size..][..size].iter().copied();
     let axes = |query: usize| point(query).enumerate().map(|(axis, x)| convert(axis, x));
     if are_dense(coordinates.iter().copied()) {
-        return scan_dense(space, &firsts, &Packet::pack(found.len(), size, axes), found);
+        return scan_dense(space, &firsts, &Packets::new(found.len(), size, axes), found);
     }
     let mut queries = Queries::default();
     (0..found.len()).for_each(|query| queries.push(point(query), convert));
@@ -74,10 +74,10 @@ vectorised! {
 }
 
 vectorised! {
-    fn scan_dense<S>(simd, space: &Space<'_>, firsts: &[usize], packets: &[Packet], found: &mut [Candidates]) {
+    fn scan_dense<S>(simd, space: &Space<'_>, firsts: &[usize], packets: &Packets, found: &mut [Candidates]) {
         for &first in firsts {
             let tile = Tile::new(simd, space, first);
-            for (packet, found) in packets.iter().zip(found.chunks_mut(PACKET)) {
+            for (packet, found) in packets.starting_at(0).zip(found.chunks_mut(PACKET)) {
                 for leaf in 0..TILE.min(space.counted.0.len() - first) {
                     let distances = packet.distances(simd, tile.blocks[leaf], &tile.lengths[leaf]);
                     for (found, distances) in found.iter_mut().zip(distances) {
