@@ -9,9 +9,11 @@ use foldwise_core::learner::each_split;
 use foldwise_core::{Predictions, Result};
 use rayon::prelude::*;
 
+use super::contenders::contenders;
 use super::preparation::Preparation;
-use super::select::Selector;
+use super::select::{Selector, keep};
 use crate::method::{Job, Method, Training};
+use crate::preprocess::Preprocessing;
 use crate::{Balance, Settings};
 
 /// Fewer splits than this do not repay the work on the whole table.
@@ -61,13 +63,20 @@ pub fn resample<M: Method>(method: &M, job: &Job, settings: &Settings) -> Result
 
 /// The splits of each preparation, in order of the first. Whichever splits are asked for, the families are the same.
 fn families(job: &Job, settings: &Settings) -> Result<Vec<(Preparation, Vec<usize>)>> {
-    let selector = settings.select.map(|count| Selector::new(job, count, settings));
+    let positions = match settings.select.filter(|_| job.plan.is_leave_one_out()) {
+        Some(count) => contenders(&job.whole, count, Preprocessing::new(settings)),
+        None => (0..job.whole.features.len()).collect(),
+    };
+    let features = &keep(job.whole.features, &positions);
+    let narrowed = Job { whole: Training { features, ..job.whole }, asked: job.asked.clone(), ..*job };
+    let selector = settings.select.map(|count| Selector::new(&narrowed, count, settings));
     let (target, whole_counts) = (job.whole.target, job.whole.target.counts(job.whole.rows));
+    let in_table = |chosen: Vec<usize>| chosen.into_iter().map(|place| positions[place]).collect();
     let prepare = |&split: &usize| {
         let test = job.plan.test_rows(split);
         let counts = || whole_counts.iter().zip(target.counts(&test)).map(|(all, gone)| all - gone).collect();
         job.whole.watch.check().map(|()| Preparation {
-            selected: selector.as_ref().map(|selector| selector.of_split(split, &test)),
+            selected: selector.as_ref().map(|selector| selector.of_split(split, &test)).map(in_table),
             counts: (settings.balance == Balance::Weights).then(counts),
             seed: None,
         })

@@ -2,6 +2,7 @@
 //! selection, balancing and the decision threshold.
 
 mod balance;
+mod contenders;
 mod families;
 mod grid;
 mod model;

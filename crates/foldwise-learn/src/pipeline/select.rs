@@ -9,17 +9,13 @@ use crate::Settings;
 use crate::method::{Job, Training};
 use crate::preprocess::{Encoder, Encoders, Preprocessing, Term};
 
-/// Bounds on how far rounding moves a cell, as shares of its column's spread and of its mean.
-const ROUNDING: (f64, f64) = (1e-9, 1e-13);
-
 /// The positions, ascending, of the `count` best features; a tie goes to the earlier one.
 pub fn best_features(training: &Training, count: usize, settings: &Settings) -> Vec<usize> {
     let terms = Encoder::fit(training, Preprocessing::new(settings)).terms;
     let sums = Sums::new(training, &terms, centre(training));
     let mut scores = vec![0.0_f64; training.features.len()];
-    for (term, cells) in terms.iter().zip(sums.terms.chunks(sums.counts.len())) {
-        let own = score(term, cells.iter().map(|[sum, _]| *sum), &sums.counts);
-        scores[term.feature] = scores[term.feature].max(own);
+    for (place, term) in terms.iter().enumerate().filter(|(_, term)| term.variance > 0.0) {
+        scores[term.feature] = scores[term.feature].max(sums.explained(place) / term.variance);
     }
     highest(&scores, count)
 }
@@ -28,17 +24,21 @@ pub fn keep(features: &[Feature], positions: &[usize]) -> Vec<Feature> {
     positions.iter().map(|&position| features[position].clone()).collect()
 }
 
-fn centre(training: &Training) -> Option<f64> {
+pub fn centre(training: &Training) -> Option<f64> {
     training.target.summary(training.rows).map(|summary| summary.mean)
 }
 
-/// The share of a term's variance that the target explains, up to a factor common to all terms.
-fn score(term: &Term, sums: impl Iterator<Item = f64>, counts: &[usize]) -> f64 {
-    let explained: f64 = sums.zip(counts).map(|(sum, &count)| sum * sum / count.max(1) as f64).sum();
-    if term.variance > 0.0 { explained / term.variance } else { 0.0 }
+/// The part of a term's variance that the target explains, up to a factor common to all terms.
+fn explained(sums: impl Iterator<Item = f64>, counts: &[usize]) -> f64 {
+    sums.zip(counts).map(|(sum, &count)| sum * sum / count.max(1) as f64).sum()
 }
 
-fn highest(scores: &[f64], count: usize) -> Vec<usize> {
+/// A bound on how far rounding moves a cell of `term`.
+pub fn rounding(term: &Term) -> f64 {
+    1e-9 * term.variance.sqrt() + 1e-13 * term.mean.abs()
+}
+
+pub fn highest(scores: &[f64], count: usize) -> Vec<usize> {
     let mut positions: Vec<usize> = (0..scores.len()).collect();
     if count < scores.len() {
         positions.select_nth_unstable_by(count, |&a, &b| scores[b].total_cmp(&scores[a]).then(a.cmp(&b)));
@@ -49,15 +49,17 @@ fn highest(scores: &[f64], count: usize) -> Vec<usize> {
 }
 
 /// Sums over some rows by class. A row weighs 1, or in a regression its target less a centre.
-struct Sums {
-    counts: Vec<usize>,
+pub struct Sums {
+    pub counts: Vec<usize>,
     weights: Vec<f64>,
+    /// The root of the sum of the rows' squared weights, and so of the highest score that there can be.
+    pub size: f64,
     /// For each term and class, the weighted sum of the gaps from the term's mean, and the weight of the filled cells.
     terms: Vec<[f64; 2]>,
 }
 
 impl Sums {
-    fn new(training: &Training, terms: &[Term], centre: Option<f64>) -> Self {
+    pub fn new(training: &Training, terms: &[Term], centre: Option<f64>) -> Self {
         let (target, counts) = (training.target, training.target.counts(training.rows));
         let weigh = |&row: &Row| (row, centre.map_or(1.0, |centre| target.value(row) - centre));
         let members: Vec<Vec<_>> =
@@ -68,7 +70,13 @@ impl Sums {
             let column = &training.features[term.feature].values;
             sums.extend(members.iter().map(|rows| sum_gaps(term, column, rows)));
         }
-        Self { counts, weights, terms: sums }
+        let size = members.iter().flatten().map(|(_, weight)| weight * weight).sum::<f64>().sqrt();
+        Self { counts, weights, size, terms: sums }
+    }
+
+    /// What is [`explained`] of the term at `place`.
+    pub fn explained(&self, place: usize) -> f64 {
+        explained(self.terms[place * self.counts.len()..].iter().map(|[sum, _]| *sum), &self.counts)
     }
 }
 
@@ -94,25 +102,13 @@ pub struct Selector<'a> {
     encoders: Encoders<'a>,
     centre: Option<f64>,
     whole: Sums,
-    /// The root of the sum of the rows' squared weights, and so of the highest score that there can be.
-    size: f64,
 }
 
 impl<'a> Selector<'a> {
     pub fn new(job: &'a Job<'a>, count: usize, settings: &'a Settings) -> Self {
-        let (encoders, summary) =
-            (Encoders::new(job, Preprocessing::new(settings)), job.whole.target.summary(job.whole.rows));
-        let centre = summary.map(|summary| summary.mean);
-        let size = summary.map_or(job.whole.rows.len() as f64, |summary| summary.squares).sqrt();
-        Self {
-            whole: Sums::new(&job.whole, &encoders.whole.terms, centre),
-            job,
-            count,
-            settings,
-            encoders,
-            centre,
-            size,
-        }
+        let (encoders, centre) = (Encoders::new(job, Preprocessing::new(settings)), centre(&job.whole));
+        let whole = Sums::new(&job.whole, &encoders.whole.terms, centre);
+        Self { job, count, settings, encoders, centre, whole }
     }
 
     /// The [`best_features`] of the split that tests `test`.
@@ -141,9 +137,8 @@ impl<'a> Selector<'a> {
                 sum + filled * (own.fill - whole.fill)
                     + (all.weights[class] - gone.weights[class]) * (whole.mean - own.mean)
             };
-            let root = score(own, (0..counts.len()).map(sum), &counts).sqrt();
-            let doubt = self.size * (ROUNDING.0 * whole.variance.sqrt() + ROUNDING.1 * whole.mean.abs())
-                / own.variance.sqrt();
+            let root = (explained((0..counts.len()).map(sum), &counts) / own.variance).sqrt();
+            let doubt = all.size * rounding(whole) / own.variance.sqrt();
             (root + doubt).is_finite().then_some(())?;
             least[own.feature] = least[own.feature].max(root - doubt);
             most[own.feature] = most[own.feature].max(root + doubt);

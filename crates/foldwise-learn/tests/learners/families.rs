@@ -55,6 +55,20 @@ fn selection_breaks_ties_as_the_refit_does() {
     }
 }
 
+/// Among columns of noise the last places are close, and a far cell or target can take one from far behind.
+#[test]
+fn a_left_out_row_can_change_the_selection_among_many_columns() {
+    for seed in 0..30 {
+        let (rows, mut draws) = ([12, 60, 200][seed as usize / 10], Draws(seed));
+        let mut task = smooth(rows, [0, 2, 5][seed as usize % 3], seed);
+        let power = 1 + 2 * (seed as i32 % 2);
+        let mut column = |_| Feature::numeric("x", (0..rows).map(|_| draws.normal().powi(power)).collect());
+        task.features = (0..80).map(&mut column).collect();
+        let settings = prepared(Some([1, 3, 10, 79][seed as usize % 4]), Balance::None);
+        assert_shared_equals_refit(&task, &["knn:k=1"], &["loo"], &settings);
+    }
+}
+
 #[test]
 fn neither_threads_nor_chunks_of_splits_change_a_family() {
     let task = awkward(120, 3, 10);
