@@ -148,6 +148,15 @@ impl Geometry {
         }
     }
 
+    /// About how far the rounding of kernels moves a typical point's gradient under these `multipliers`.
+    pub fn rounding(&self, multipliers: &[f64]) -> f64 {
+        let mut sizes: Vec<f64> =
+            self.diagonal[..self.points.len()].iter().map(|own| own.abs().into()).collect();
+        let squares: f64 = sizes.iter().zip(multipliers).map(|(size, by)| size * by * by).sum();
+        let typical = *sizes.select_nth_unstable_by(self.points.len() / 2, f64::total_cmp).1;
+        f64::from(f32::EPSILON) * (squares * typical).sqrt()
+    }
+
     /// The sum of some points, each times its weight.
     pub fn weighted_sum(&self, weights: impl Iterator<Item = (usize, f64)>) -> Vec<f32> {
         let used = weights.filter(|&(_, weight)| weight != 0.0);

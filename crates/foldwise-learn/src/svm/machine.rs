@@ -138,7 +138,7 @@ impl Machine {
             let solver =
                 Solver { geometry: &self.geometry, limits: &limits, tolerance: self.tolerance, watch };
             solver.solve(&mut state, &mut cache)?;
-            solver.refine(&mut state, &self.targets, &mut cache)?;
+            solver.confirm(&mut state, &self.targets, &mut cache)?;
             Ok((state.multipliers.clone(), state.bias))
         };
         costs.iter().map(&mut solve).collect()

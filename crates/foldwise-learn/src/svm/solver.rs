@@ -5,6 +5,7 @@
 //! solved as a smaller problem, and all are checked again before the solver stops. Where pairs make slow
 //! progress, the free multipliers take [Newton's step](super::newton).
 
+use foldwise_core::table::number::extent;
 use foldwise_core::task::pick;
 use foldwise_core::{Error, Result, Watch, data_error};
 use foldwise_numeric::kernel::Kernel;
@@ -29,6 +30,9 @@ const TOGETHER: usize = 24;
 /// How many steps are taken between looks at all the rows: at first, and at most.
 const BURST: (usize, usize) = (8, 128);
 
+/// The share of the margin, or of half a target's range, that rounding may move a polynomial's values by.
+const MOST_ROUNDING: f64 = 0.01;
+
 const MOST_STEPS: usize = 20_000_000;
 const MOST_ROUNDS: u32 = 30;
 
@@ -50,13 +54,22 @@ impl Solver<'_> {
         self.solve_counting(state, cache, 0, &mut 0)
     }
 
-    /// Under a linear kernel, goes on until gradients that are computed afresh agree that `state` is optimal.
-    ///
-    /// On unscaled columns, the rounding of the kernels that guide the steps can be far above the tolerance.
-    pub fn refine(&self, state: &mut State, targets: &[f64], cache: &mut RowCache) -> Result<()> {
-        if self.geometry.kernel != Kernel::LINEAR {
-            return Ok(());
+    /// Makes sure that a solved `state` does not rest on the rounding of its kernels, which on unscaled columns can
+    /// be far above the tolerance.
+    pub fn confirm(&self, state: &mut State, targets: &[f64], cache: &mut RowCache) -> Result<()> {
+        match self.geometry.kernel {
+            Kernel::Rbf => Ok(()),
+            Kernel::LINEAR => self.refine(state, targets, cache),
+            Kernel::Polynomial { .. } => {
+                let reach = extent(targets).map_or(0.0, |(least, most)| (most - least) / 2.0);
+                let is_clear = self.geometry.rounding(&state.multipliers) <= MOST_ROUNDING * reach;
+                is_clear.then_some(()).ok_or_else(no_convergence)
+            }
         }
+    }
+
+    /// Goes on until gradients that are computed afresh agree that `state` is optimal.
+    fn refine(&self, state: &mut State, targets: &[f64], cache: &mut RowCache) -> Result<()> {
         let mut steps = 0;
         for round in 2..MOST_ROUNDS {
             self.geometry.rebuild_gradients(state, targets);

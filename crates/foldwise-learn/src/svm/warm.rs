@@ -255,7 +255,7 @@ impl Start {
                 let cache = &mut RowCache::new(row.len());
                 geometry.rebuild_gradients(state, &self.machine.targets);
                 solver.mend(state, cache)?;
-                solver.refine(state, &self.machine.targets, cache)?;
+                solver.confirm(state, &self.machine.targets, cache)?;
             }
         }
         let is_linear = geometry.kernel == Kernel::LINEAR;

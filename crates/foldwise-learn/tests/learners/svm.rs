@@ -76,3 +76,22 @@ fn a_target_far_inside_the_tube_gets_a_constant() {
         assert!(predicted.values.iter().all(|value| (value - 3e-9).abs() < 2e-8), "{spec}");
     }
 }
+
+/// Near 1,000, the kernels are about 1e12, and single precision keeps none of what tells the rows apart.
+#[test]
+fn a_polynomial_that_rounding_would_decide_is_refused() {
+    for class_count in [0, 2] {
+        let mut task = smooth(80, class_count, 9);
+        let cells = task.features[0].values.iter().map(|cell| cell + 1000.0).collect();
+        task.features[0] = Feature::numeric("offset", cells);
+        let run = |scale, scheme| {
+            let learner =
+                build("svm:kernel=poly,gamma=0.01", &task, &Settings { scale, ..Settings::default() });
+            resample(&*learner.unwrap(), &task, &plan(scheme, &task))
+        };
+        for scheme in ["loo", "kfold:k=4"] {
+            assert!(run(Scale::None, scheme).unwrap_err().to_string().contains("scale the features"));
+            assert!(run(Scale::Standard, scheme).is_ok());
+        }
+    }
+}
