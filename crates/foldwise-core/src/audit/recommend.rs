@@ -4,7 +4,7 @@ use super::{Remedy, Suspect};
 use crate::document::Recommendation;
 use crate::metric::{class_counts, very_uneven};
 use crate::wording::{argument, paragraph};
-use crate::{FindingCode, Metric, Task, Text, text};
+use crate::{FindingCode, Metric, Target, Task, Text, text};
 
 const FOLDS: usize = 10;
 /// Under this many rows the luck of one partition shows in the score.
@@ -47,7 +47,11 @@ pub fn recommend(task: &Task, suspects: &[Suspect]) -> Recommendation {
         }
         (None, None) => by_size(task),
     };
-    let (time, metric) = (time.map(|times| times.name.clone()), Metric::default_for(task));
+    let time = time.map(|times| times.name.clone());
+    let metric = match task.target {
+        Target::Labels(_) => String::new(),
+        _ => Metric::default_for(task).to_string(),
+    };
     // A prefix is no column, and its finding says how to make it one.
     let group = groups.map(|groups| groups.name.clone()).filter(|name| !name.is_empty());
     let option = |flag, column: &Option<String>| {
@@ -61,7 +65,7 @@ pub fn recommend(task: &Task, suspects: &[Suspect]) -> Recommendation {
         )
     });
     let reason = paragraph([text!("Use {options}.", "建议使用 {options}。"), why].into_iter().chain(uneven));
-    Recommendation { cv, group, time, metric: metric.to_string(), reason }
+    Recommendation { cv, group, time, metric, reason }
 }
 
 fn by_size(task: &Task) -> (String, Text) {

@@ -168,7 +168,7 @@ pub struct Recommendation {
     pub group: Option<String>,
     /// The column to give as `--time`.
     pub time: Option<String>,
-    /// The metric to rank by.
+    /// The metric to rank by; empty for several target columns, which are not modelled.
     pub metric: String,
     /// The options to use and why, as sentences.
     pub reason: Text,

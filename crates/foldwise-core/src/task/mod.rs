@@ -28,6 +28,7 @@ pub use prepare::{Prepared, prepare, prepare_split};
 pub use roles::{Roles, TaskKind};
 pub use summary::{ColumnKind, ColumnSummary, DataSummary, Ignored, Role};
 pub use times::{evident_dates, times_of};
+pub use totals::refuse_totals;
 
 use crate::Row;
 pub use crate::table::date::DateOrder;

@@ -12,7 +12,7 @@ const LEAST_MULTIPLE: f64 = 2.5;
 
 /// Fails if a row holds the sum of all the rows above it, in two columns or more, and in a third of those
 /// where it has a number: among thousands, a few add up by chance.
-pub(super) fn refuse_totals(table: &Table) -> Result<()> {
+pub fn refuse_totals(table: &Table) -> Result<()> {
     let mut columns_by_row = BTreeMap::<usize, Vec<&String>>::new();
     for column in &table.columns {
         first_total(column)

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use foldwise_core::audit::{self, Suspect};
 use foldwise_core::document::{Planned, Splitting};
+use foldwise_core::task::refuse_totals;
 use foldwise_core::{Finding, FindingCode, Result, Table, scheme, usage_error};
 use foldwise_io::Source;
 
@@ -16,7 +17,7 @@ use crate::{Data, Settings, schemes};
 
 const DEFAULT_SCHEME: &str = "holdout:test=0.2";
 
-/// Leaks are sought in all the columns, which a large file is split without reading.
+/// Leaks and totals are sought in all the columns, which a large file is split without reading.
 const MOST_AUDITED_CELLS: usize = 2_000_000;
 
 /// How to split.
@@ -86,18 +87,16 @@ pub(crate) fn split_with(data: &Data, options: &SplitOptions, with_hash: bool) -
     let mut splitting =
         Splitting { data: loaded.data, task, seed, schemes: planned, findings: loaded.findings };
     splitting.findings.extend(scheme::rare_class(&splitting.task, &splitting.plans()));
-    splitting.findings.extend(suspects(data, &input, &splitting).unwrap_or_default());
+    if let Some(table) = input.small_table(splitting.data.rows_read) {
+        refuse_totals(&table).map_err(|error| table.origin.blame(error))?;
+        splitting.findings.extend(suspects(data, table, &splitting).unwrap_or_default());
+    }
     splitting.findings.sort_by_key(|finding| finding.code);
     Ok(Splits { splitting, input, paths })
 }
 
-/// The groups, times and copies that the splits cut through, if the table is small and could be modelled.
-fn suspects(data: &Data, input: &Origin, splitting: &Splitting) -> Option<Vec<Finding>> {
-    let columns = match input {
-        Origin::File(source) => source.names().len(),
-        Origin::Memory(table) => table.columns.len(),
-    };
-    let table = (splitting.data.rows_read * columns <= MOST_AUDITED_CELLS).then(|| input.table().ok())??;
+/// The groups, times and copies that the splits cut through, if `table` could be modelled.
+fn suspects(data: &Data, table: Arc<Table>, splitting: &Splitting) -> Option<Vec<Finding>> {
     let loaded = data.load_from(table).ok()?;
     let is_cut = |suspect: &&Suspect| {
         suspect.code != FindingCode::TargetLeak
@@ -107,6 +106,15 @@ fn suspects(data: &Data, input: &Origin, splitting: &Splitting) -> Option<Vec<Fi
 }
 
 impl Origin {
+    /// All the columns, unless with this many `rows` they are too large to audit.
+    fn small_table(&self, rows: usize) -> Option<Arc<Table>> {
+        let columns = match self {
+            Self::File(source) => source.names().len(),
+            Self::Memory(table) => table.columns.len(),
+        };
+        (rows * columns <= MOST_AUDITED_CELLS).then(|| self.table().ok())?
+    }
+
     fn table(&self) -> Result<Arc<Table>> {
         match self {
             Self::File(source) => source.table().map(Arc::new),

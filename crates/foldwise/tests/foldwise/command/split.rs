@@ -143,3 +143,13 @@ fn rows_are_not_set_aside_for_lacking_a_remark() {
     let run = desk.run("split d.csv");
     assert!(run.status == Some(1) && run.errors.contains("only 10 of its 30 rows"), "{run:?}");
 }
+
+/// The numbers from 1 to 20 sum to 210.
+#[test]
+fn a_row_of_totals_is_not_dealt_into_a_fold() {
+    let (desk, line) = (Desk::new(), |row| format!("{row},{}\n", 3 * row));
+    desk.write("data.csv", format!("a,y\n{}", (1..=20).chain([210]).map(line).collect::<String>()));
+    let run = desk.run("split data.csv --out folds");
+    assert!(run.errors.contains("row 21 holds the sums"), "{}", run.errors);
+    assert!(!desk.path("folds").exists());
+}

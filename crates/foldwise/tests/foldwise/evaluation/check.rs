@@ -59,3 +59,11 @@ fn the_recommendation_follows_time_groups_balance_and_size() {
     let rare = recommended(plain(100, 25));
     assert_eq!((rare.cv.as_str(), rare.metric.as_str()), ("kfold:k=5,repeats=10", "balanced_accuracy"));
 }
+
+#[test]
+fn several_labels_get_no_metric() {
+    let label = |name, stream| numbers(name, 40, |row| f64::from(noise(stream, row) > noise(9, row)));
+    let mut data = table(vec![numbers("x", 40, |row| noise(1, row))], [label("a", 2), label("b", 3)]);
+    data.roles.target = vec!["a".into(), "b".into()];
+    assert_eq!(check(&data, None).unwrap().recommendation.metric, "");
+}
