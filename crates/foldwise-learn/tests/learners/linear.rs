@@ -76,6 +76,30 @@ fn weakly_penalised_logistic_regression_forgets_a_level_that_a_split_lacks() {
     assert_left_out_equals_refit(&awkward(60, 4, 28), "logistic:c=1e7", 1..2);
 }
 
+/// Each added column differs from its usual value in one row, and may have missing cells.
+#[test]
+fn logistic_regression_gives_no_weight_to_a_column_that_is_constant_in_a_split() {
+    for (class_count, scale) in [(2, Scale::Standard), (3, Scale::MinMax), (3, Scale::None)] {
+        let mut task = smooth(70, class_count, 6);
+        for (place, (usual, odd, gaps)) in
+            [(0.0, 1.0, 0), (0.1, 250.0, 0), (5.0, 4.0, 9)].into_iter().enumerate()
+        {
+            let cell = |row| {
+                if row == place {
+                    odd
+                } else if row >= 70 - gaps {
+                    f64::NAN
+                } else {
+                    usual
+                }
+            };
+            task.features.push(Feature::numeric("rare", (0..70).map(cell).collect()));
+        }
+        let settings = Settings { scale, ..Settings::default() };
+        assert_shared_equals_refit(&task, &["logistic", "logistic:c=100"], &["loo", "kfold:k=5"], &settings);
+    }
+}
+
 #[test]
 fn tiny_units_change_no_left_out_prediction() {
     let task = smooth(60, 0, 27);

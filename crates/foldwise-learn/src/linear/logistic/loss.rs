@@ -19,7 +19,7 @@ const MOST_FOR_ROUGH: f64 = 2e6;
 /// A split whose scales differ from the whole table's by more than this factor is refitted.
 const MOST_STRETCH: f64 = 4.0;
 
-/// Under a weaker penalty, a split that lacks a level is refitted: too little pulls that level's weight back to 0.
+/// Under a weaker penalty, a split on which a term is constant is refitted: too little pulls its weight back to 0.
 const LEAST_PENALTY: f64 = 0.01;
 
 pub struct Loss {
@@ -116,24 +116,21 @@ impl Loss {
             .iter()
             .zip(&self.counts)
             .all(|(&gone, &all)| gone < all || all == 0);
-        let encoder = encoders.of_split(split, &held_out).filter(|_| keeps_classes)?.centred();
-        let (mut recipes, mut stretches) = (frame.recipes(&encoder), Vec::new());
-        for recipe in &mut recipes {
-            let stretch = recipe.parts[0].1;
-            let is_near = match stretch == 0.0 {
-                true => self.penalty >= LEAST_PENALTY,
-                false => (1.0 / MOST_STRETCH..MOST_STRETCH).contains(&stretch),
-            };
-            if !is_near {
-                return None;
-            }
-            // A term that the split lacks is constant on its rows, so the penalty brings its weight to 0.
-            stretches.push(if stretch == 0.0 { 1.0 } else { stretch });
-            let divisor = stretches[stretches.len() - 1];
-            *recipe = Recipe {
-                parts: [(recipe.parts[0].0, 1.0), (recipe.parts[1].0, recipe.parts[1].1 / divisor)],
-                ..*recipe
-            };
+        let mut encoder = encoders.of_split(split, &held_out).filter(|_| keeps_classes)?.centred();
+        // The penalty brings the weight of a term that is constant on the split's rows to 0, at any scale.
+        let constant: Vec<usize> = (0..encoder.terms.len())
+            .filter(|&term| encoder.terms[term].variance == 0.0 && encoders.whole.terms[term].variance > 0.0)
+            .collect();
+        constant.iter().for_each(|&term| encoder.terms[term].factor = encoders.whole.terms[term].factor);
+        let mut recipes = frame.recipes(&encoder);
+        constant.iter().for_each(|&term| encoder.terms[term].factor = 0.0);
+        let stretches: Vec<f64> = recipes.iter().map(|recipe| recipe.parts[0].1).collect();
+        let is_near = |stretch| (1.0 / MOST_STRETCH..MOST_STRETCH).contains(stretch);
+        if !stretches.iter().all(is_near) || (!constant.is_empty() && self.penalty < LEAST_PENALTY) {
+            return None;
+        }
+        for (Recipe { parts: [(_, own), (_, mark)], .. }, stretch) in recipes.iter_mut().zip(&stretches) {
+            (*own, *mark) = (1.0, *mark / stretch);
         }
         recipes.push(Recipe::same(frame.columns()));
         Some((Problem { held_out, recipes, stretches }, encoder))
