@@ -75,6 +75,7 @@ def test_other_names_are_scikit_learns():
 REPRODUCED = [
     scaled(SVC()),
     SVC(C=10, gamma=1e-4),
+    scaled(SVC(C=0.1, class_weight="balanced")),
     make_pipeline(MinMaxScaler(), SVC(kernel="linear")),
     scaled(SVC(kernel="poly", degree=2, coef0=1, gamma="auto")),
     KNeighborsClassifier(4),
@@ -242,7 +243,8 @@ class Contrary(GaussianNB):
         scaled(LogisticRegression()),
         DecisionTreeClassifier(random_state=0),
         Contrary(),
-        SVC(class_weight="balanced"),
+        SVC(class_weight={0: 1, 1: 3}),
+        scaled(SVC(C=900, class_weight="balanced")),
         SVC(tol=0.5),
         scaled(SVC(C=1e4)),
         SVC(kernel="linear", C=2),

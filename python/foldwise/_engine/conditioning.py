@@ -37,13 +37,22 @@ _MOST_STIFFNESS = 1e3
 def fragile_splits(recipe: Recipe, problem: Problem, folds: Folds) -> Flags:
     """For each split, whether a threshold of scikit-learn's might come into play."""
     if recipe.family == "svm" and not recipe.is_own:
-        return np.full(len(folds), recipe.learner.C * _typical_kernel(recipe, problem.X) > _MOST_STIFFNESS)
+        stiffness = largest_penalty(recipe, problem) * _typical_kernel(recipe, problem.X)
+        return np.full(len(folds), stiffness > _MOST_STIFFNESS)
     judge = {"linear": _least_squares, "lda": _lda, "qda": _qda}.get(recipe.family)
     if recipe.is_own or judge is None:
         return np.zeros(len(folds), dtype=bool)
     if problem.X.shape[1] >= len(problem.X):
         return np.ones(len(folds), dtype=bool)
     return judge(recipe, _prepared(recipe, problem.X), problem.truth, folds)
+
+
+def largest_penalty(recipe: Recipe, problem: Problem) -> float:
+    """An SVM's `C`, times the weight of the rarest class where classes are balanced."""
+    if not recipe.is_balanced:
+        return float(recipe.learner.C)
+    counts = np.bincount(problem.truth)
+    return float(recipe.learner.C * counts.mean() / counts.min())
 
 
 def _prepared(recipe: Recipe, X: Floats) -> Floats:

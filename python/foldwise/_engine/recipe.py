@@ -52,6 +52,7 @@ class Recipe:
     scale: str
     impute: str | None
     steps: tuple[Any, ...]
+    is_balanced: bool
 
     @property
     def family(self) -> str:
@@ -71,7 +72,7 @@ def recognise(estimator: Any) -> Recipe:
             f"the engine does not reproduce {type(before[0]).__name__} at that place in a pipeline"
         )
     try:
-        recipe = Recipe(learner, learner._spec(), is_own, scale, impute, steps)
+        recipe = Recipe(learner, learner._spec(), is_own, scale, impute, steps, _is_balanced(last))
     except (TypeError, ValueError) as refusal:
         raise Unsupported(str(refusal)) from None
     if recipe.spec in ("ridge:alpha=0", "ridge:alpha=0.0") and not is_own:
@@ -102,8 +103,14 @@ def _twin(estimator: Any) -> Learner:
         raise Unsupported(f"the engine reproduces scikit-learn from 1.9 on, not {sklearn.__version__}")
     twin: type[Learner] = getattr(models, _kind(estimator))
     obeyed = set(twin._get_param_names())
-    _require_defaults(estimator, obeyed | ({"algorithm"} if "n_neighbors" in obeyed else set()))
+    served = {"algorithm"} if "n_neighbors" in obeyed else set()
+    _require_defaults(estimator, obeyed | served | ({"class_weight"} if _is_balanced(estimator) else set()))
     return twin(**{name: getattr(estimator, name) for name in obeyed})
+
+
+def _is_balanced(estimator: Any) -> bool:
+    weights = getattr(estimator, "class_weight", None)
+    return _kind(estimator) == "SVC" and isinstance(weights, str) and weights == "balanced"
 
 
 def _strategy(imputer: Any) -> str:

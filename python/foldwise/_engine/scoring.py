@@ -124,7 +124,7 @@ def _may_rank_otherwise(shared: Shared, response: Floats, places: slice) -> bool
         order = np.argsort(column)
         ranked, is_member = column[order], truth[order] == label
         reach = (
-            solver_gap(shared.recipe) if shared.recipe.family == "svm" else _ROUNDING_GAP * np.abs(ranked[1:])
+            solver_gap(shared.recipe, shared.problem) if shared.recipe.family == "svm" else _ROUNDING_GAP * np.abs(ranked[1:])
         )
         if ((np.diff(ranked) <= reach) & (is_member[1:] != is_member[:-1])).any():
             return True

@@ -10,7 +10,7 @@ from sklearn.utils import _safe_indexing
 
 from foldwise import _native
 from foldwise._engine import Unsupported
-from foldwise._engine.conditioning import Flags, fragile_splits
+from foldwise._engine.conditioning import Flags, fragile_splits, largest_penalty
 from foldwise._engine.folds import Folds
 from foldwise._engine.problem import Problem
 from foldwise._engine.recipe import Recipe
@@ -66,9 +66,9 @@ def check_method(recipe: Recipe, problem: Problem, method: str) -> None:
         raise Unsupported(f"the engine does not give this model's {method}")
 
 
-def solver_gap(recipe: Recipe) -> float:
+def solver_gap(recipe: Recipe, problem: Problem) -> float:
     """How far two solvers' decision values may lie apart near the boundary, at a tolerance of 0.001."""
-    return 4e-3 if recipe.learner.kernel == "rbf" and recipe.learner.C <= 100 else 2e-2
+    return 4e-3 if recipe.learner.kernel == "rbf" and largest_penalty(recipe, problem) <= 100 else 2e-2
 
 
 def counts_votes(recipe: Recipe) -> bool:
@@ -93,7 +93,7 @@ def run(recipe: Recipe, problem: Problem, folds: Folds, n_jobs: int | None) -> S
     if scores.size and recipe.family != "svm" and not counts_votes(recipe):
         is_close |= np.diff(np.sort(scores, axis=1)[:, -2:])[:, 0] < _NEAR_TIE
     if recipe.family == "svm" and scores.shape[1] == 2:
-        is_close |= np.abs(scores[:, 1]) < solver_gap(recipe)
+        is_close |= np.abs(scores[:, 1]) < solver_gap(recipe, problem)
     if recipe.family == "tree" and recipe.scale != "none":
         is_close |= _on_a_cut(recipe, problem, folds, n_jobs)
     return Shared(recipe, problem, folds, values, scores, in_doubt | (folds.sum_tested(is_close) > 0))
@@ -115,7 +115,7 @@ def _predict(
     order = folds.engine_order()
     try:
         asked = {"scale": recipe.scale, "impute": recipe.impute, "seed": recipe.learner._seed()}
-        settings = complete(asked, ModelOptions)
+        settings = complete(asked | {"balance": "weights" if recipe.is_balanced else None}, ModelOptions)
         parts = [
             _native.resample(given, recipe.spec, settings, layout, threads) for layout in folds.layouts()
         ]
