@@ -3,14 +3,11 @@
 use std::sync::Arc;
 
 use super::likeness::Variable;
-use super::{Remedy, Suspect};
+use super::{Remedy, Suspect, can_move_a_score};
 use crate::hash::{absorb, below, first_copies, mix};
 use crate::task::Groups;
 use crate::wording::percent_of;
 use crate::{FindingCode, Row, Task, text};
-
-/// Fewer copies than this share of the rows cannot move a score by more than a point or so.
-const LARGE_SHARE: f64 = 0.03;
 
 /// A hash of each row's features and target.
 pub(super) fn row_hashes(task: &Task) -> Vec<u64> {
@@ -73,7 +70,7 @@ pub(super) fn suspect(task: &Task) -> Option<Suspect> {
         "In {count} of {rows} rows ({share}), every feature and the target repeat an earlier row; row {copy} repeats row {original}.",
         "{rows} 行中有 {count} 行（{share}）的特征和目标与前面某行完全相同，例如第 {copy} 行与第 {original} 行。"
     );
-    let is_large = count as f64 >= LARGE_SHARE * rows as f64;
+    let is_large = can_move_a_score(task, pairs.iter().map(|&(_, copy)| copy));
     let advice = match is_large {
         true => text!(
             "Remove them, unless they are separate observations.",

@@ -3,7 +3,7 @@
 use super::duplicates::numbered_groups;
 use super::likeness::Variable;
 use super::resemblance::{Judge, Prior};
-use super::{Remedy, Subject, Suspect};
+use super::{Remedy, Subject, Suspect, can_move_a_score};
 use crate::hash::mix_text;
 use crate::table::number::sort_key;
 use crate::table::number::{are_whole, is_missing};
@@ -95,12 +95,13 @@ pub(super) fn suspects(subject: Subject, target: &Variable) -> Vec<Suspect> {
     let columns = subject.table.columns.iter().zip(&subject.data.columns);
     let candidates = columns.flat_map(|(column, summary)| candidates(column, summary));
     let judge = Judge::new(task, target);
+    let is_coarser = |own: &Groups, given: &Groups| lies_within(given, own) && !lies_within(own, given);
     let mut found: Vec<(Candidate, Groups)> = candidates
         .filter(|candidate| {
             judge.finds_alike(&candidate.column.name, candidate.prior, |row| candidate.key(task, row))
         })
         .filter_map(|candidate| candidate.groups(task).map(|groups| (candidate, groups)))
-        .filter(|(_, groups)| task.groups.as_ref().is_none_or(|given| lies_within(given, groups)))
+        .filter(|(_, groups)| task.groups.as_ref().is_none_or(|given| is_coarser(groups, given)))
         .collect();
     // Whole columns come before prefixes, and coarse groups before the fine ones inside them.
     found.sort_by_key(|(candidate, groups)| (candidate.prior, candidate.cut.is_some(), groups.names.len()));
@@ -174,11 +175,13 @@ impl Candidate<'_> {
         key.unwrap_or(i64::MAX - i64::from(row))
     }
 
-    /// The groups, if they hold most rows in company and none of them holds most rows.
+    /// The groups, if enough rows have company and none of them holds most rows.
     fn groups(&self, task: &Task) -> Option<Groups> {
         let keys: Vec<i64> = (0..task.rows() as Row).map(|row| self.key(task, row)).collect();
         let groups = numbered_groups(if self.cut.is_none() { &self.column.name } else { "" }, &keys);
-        if 2 * rows_alone(&groups) > task.rows() || sizes(&groups).iter().any(|size| 2 * size > task.rows()) {
+        let sizes = sizes(&groups);
+        let in_company = (0..task.rows()).filter(|&row| sizes[groups.codes[row] as usize] > 1);
+        if !can_move_a_score(task, in_company) || sizes.iter().any(|size| 2 * size > task.rows()) {
             return None;
         }
         // Coded as `--group` codes them, the same groups give the very splits that it would.

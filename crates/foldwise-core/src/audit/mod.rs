@@ -136,6 +136,22 @@ pub fn suspects(subject: Subject) -> Vec<Suspect> {
     giveaway.into_iter().chain(suspects).chain(duplicates::suspect(subject.task)).collect()
 }
 
+/// Whether a leak into these `rows` could move a score by more than a point or so.
+///
+/// Scores that weigh classes alike, or are about the positive one, can rest on a small share of the table.
+fn can_move_a_score(task: &Task, rows: impl Iterator<Item = usize>) -> bool {
+    const LARGE_SHARE: f64 = 0.03;
+    let Some(classes) = task.classes() else {
+        return rows.count() as f64 >= LARGE_SHARE * task.rows() as f64;
+    };
+    let (sizes, mut counts) = (class_counts(task), vec![0.0; classes.names.len()]);
+    rows.for_each(|row| counts[classes.labels[row] as usize] += 1.0);
+    let share = |class: usize| counts[class] / sizes[class].max(1) as f64;
+    let of_rows = counts.iter().sum::<f64>() / task.rows() as f64;
+    let of_classes = (0..sizes.len()).map(share).sum::<f64>() / sizes.len() as f64;
+    of_rows.max(of_classes).max(classes.positive.map_or(0.0, |class| share(class as usize))) >= LARGE_SHARE
+}
+
 /// The finding for classes so uneven that accuracy misleads.
 pub fn imbalance(task: &Task) -> Option<Finding> {
     let counts = Some(class_counts(task)).filter(|counts| very_uneven(counts))?;

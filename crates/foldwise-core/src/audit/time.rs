@@ -12,21 +12,34 @@ use crate::{FindingCode, Row, Task, text};
 /// Words that mark a time wherever they stand in a name.
 const WORDS: &[&str] = &["date", "datetime", "timestamp"];
 /// Names that mark a time only when they stand alone: `reaction_time` is a quantity.
-const NAMES: &[&str] = &["time", "year", "week", "day", "period", "时间", "日期", "年份", "时间戳"];
+const NAMES: &[&str] = &["time", "year", "week", "day", "period", "时间", "日期", "年份", "年度", "时间戳"];
+/// Names that mark a time when there are more values than the seasons of one year.
+const SEASONS: &[&str] = &["month", "quarter", "月份", "季度"];
 
 const FEWEST_TIMES: usize = 10;
 
 /// Neighbours in time must differ by at most this share of what random rows do.
 const MOST_GAP: f64 = 0.8;
 
-/// Whether the column holds dates, or numbers under the name of a time.
-fn is_time(column: &ColumnSummary) -> bool {
-    let named = || {
-        let words = words_of(&column.name);
-        words.iter().any(|word| WORDS.contains(&word.as_str())) || NAMES.contains(&words.concat().as_str())
+/// Whether the column holds dates, months such as 202403, or numbers under the name of a time.
+fn is_time(column: &Column, summary: &ColumnSummary) -> bool {
+    let counts_time = |numbers: &[f64]| {
+        let (words, known) = (words_of(&column.name), numbers.iter().filter(|number| !number.is_nan()));
+        let is_month = |number: &f64| {
+            (190_001.0..210_000.0).contains(number) && (1.0..=12.0).contains(&(number % 100.0))
+        };
+        let name = words.concat();
+        words.iter().any(|word| WORDS.contains(&word.as_str()))
+            || NAMES.contains(&name.as_str())
+            || (SEASONS.contains(&name.as_str())
+                && has_more_than(12, known.clone().map(|number| number.to_bits())))
+            || known.clone().all(is_month)
     };
-    column.role != Role::Target
-        && (column.kind == ColumnKind::Date || (column.kind == ColumnKind::Number && named()))
+    summary.role != Role::Target
+        && match (summary.kind, &column.values) {
+            (ColumnKind::Number, Values::Numbers(numbers)) => counts_time(numbers),
+            (kind, _) => kind == ColumnKind::Date,
+        }
 }
 
 /// The times in `column`, and the rows of `task` that have one.
@@ -51,7 +64,7 @@ pub(super) fn suspect(subject: Subject, target: &Variable) -> Option<Suspect> {
     let task = Some(subject.task).filter(|task| task.times.is_none())?;
     let columns = subject.table.columns.iter().zip(&subject.data.columns);
     let (gap, times, rows) = columns
-        .filter(|(_, summary)| is_time(summary) && summary.role != Role::Group)
+        .filter(|(column, summary)| is_time(column, summary) && summary.role != Role::Group)
         .filter_map(|(column, _)| read(column, task, subject.date_order))
         .filter_map(|(times, rows)| Some((neighbour_gap(&times, &rows, target)?, times, rows)))
         .min_by(|a, b| a.0.total_cmp(&b.0))?;

@@ -90,6 +90,34 @@ fn a_table_appended_to_itself_is_scored_with_copies_together() {
 }
 
 #[test]
+fn a_few_copies_are_priced_when_they_are_most_of_a_rare_class() {
+    let original = |row: usize| if row < 1000 { row } else { row % 10 };
+    let feature = |x: u64| numbers(&format!("x{x}"), 1020, |row| noise(x, original(row)));
+    let data = table((0..6).map(feature).collect(), [yes_or_no(1020, |row| original(row) < 10)]);
+    let document = run(&data, &["knn:k=1"], KFOLD);
+    assert_eq!(priced(&document, FindingCode::DuplicateRows, &[]).closed.beats_baseline, Some(false));
+}
+
+#[test]
+fn patients_who_come_back_are_found_among_many_who_do_not() {
+    let patient = |row: usize| if row < 300 { row } else { 300 + row % 50 };
+    let feature =
+        |x: u64| numbers(&format!("x{x}"), 500, |row| noise(x, patient(row)) + 0.02 * noise(10 + x, row));
+    let columns = [
+        numbers("patient_id", 500, |row| patient(row) as f64),
+        yes_or_no(500, |row| noise(20, patient(row)) > 0.0),
+    ];
+    let data = table((0..4).map(feature).collect(), columns);
+    let document = run(&data, &["knn:k=1"], KFOLD);
+    assert_eq!(
+        priced(&document, FindingCode::PossibleGroups, &["patient_id"]).closed.beats_baseline,
+        Some(false)
+    );
+    let given = foldwise::check(&data.group("patient_id"), None).unwrap();
+    assert!(find(&given.findings, FindingCode::PossibleGroups).is_none());
+}
+
+#[test]
 fn rows_that_match_because_values_are_few_are_not_copies() {
     let feature = |x: u64| numbers(&format!("x{x}"), ROWS, |row| (noise(x, row) * 1.5).round());
     let data =
@@ -180,6 +208,22 @@ fn dates_that_were_saved_as_numbers_give_the_result_of_written_ones() {
         assert_eq!(numbered.findings, written.findings);
         assert_eq!(value(&numbered, "accuracy"), value(&written, "accuracy"));
     }
+}
+
+#[test]
+fn months_are_a_time_unless_they_are_the_seasons_of_a_year() {
+    let is_time = |name: &str, month: fn(usize) -> usize| {
+        let columns = [
+            numbers(name, ROWS, |row| month(row) as f64),
+            numbers("y", ROWS, |row| (month(row) as f64).sin() + noise(9, row) / 9.0),
+        ];
+        let findings = foldwise::check(&table(noise_columns(2, ROWS), columns), None).unwrap().findings;
+        find(&findings, FindingCode::TimeOrder).is_some()
+    };
+    assert!(is_time("ym", |row| 202_001 + row / 48 * 100 + row / 4 % 12));
+    assert!(is_time("月份", |row| row / 4));
+    assert!(!is_time("month", |row| 1 + row % 12));
+    assert!(!is_time("postcode", |row| 200_001 + row / 4));
 }
 
 #[test]
