@@ -17,6 +17,9 @@ pub const SAMPLE_ROWS: usize = 100;
 /// The last rows of a sample that may be totals and notes.
 const MOST_FOOTERS: usize = 10;
 
+/// The labels of rows that sum up the others.
+const TOTALS: &str = "total totals grandtotal subtotal sum 合计 总计 小计 汇总 总和 平均分 平均数 标准差 最高分 最低分 最大值 最小值 中位数";
+
 /// Where the table stands among the rows that are not blank.
 pub struct Layout {
     pub header_row: Option<usize>,
@@ -67,6 +70,15 @@ fn tally<'a>(cells: impl Iterator<Item = &'a str>) -> (usize, usize) {
     })
 }
 
+fn label_of(cell: &str) -> String {
+    cell.trim_end_matches([':', '：']).to_lowercase()
+}
+
+fn is_among(label: &str, words: &str) -> bool {
+    let word: String = label.split_whitespace().collect();
+    words.split(' ').any(|known| known == word)
+}
+
 fn quote(row: &[Cow<str>]) -> String {
     let brief = |cell: &Cow<str>| {
         cell.parse().ok().filter(|_| cell.contains('.')).map_or_else(|| cell.to_string(), spell_briefly)
@@ -86,6 +98,7 @@ impl Layout {
         limits::check_size(0, rows.iter().map(Vec::len).max().unwrap_or(0))?;
         let sample = Sample::new(rows);
         let (header_row, first_row) = sample.find_header(has_header);
+        let first_row = first_row + usize::from(sample.is_leading_total(first_row));
         let data = &rows[first_row..];
         let header = header_row.map(|row| name_each_cell(&rows[row], data, sample.width));
         let width = header.as_ref().map_or(sample.width, Vec::len);
@@ -157,12 +170,11 @@ impl Layout {
 
     /// Whether `row`, which has no data below it, is a note or a total. If so, that is noted.
     pub fn skip_footer(&mut self, row: &[Cow<str>], above: &[Cow<str>]) -> bool {
-        const TOTALS: &str = "total totals grandtotal subtotal sum 合计 总计 小计 汇总 总和 平均分 平均数 标准差 最高分 最低分 最大值 最小值 中位数";
         // These may also be someone's name, or a category.
         const SUMMARIES: &str = "mean average median sd std min max 平均 平均值 均值";
         let first =
             self.positions.iter().map(|&at| cell(row, at)).find(|cell| !cell.is_empty()).unwrap_or_default();
-        let label = first.trim_end_matches([':', '：']).to_lowercase();
+        let label = label_of(first);
         let is_category =
             self.words.contains(&label) || above.iter().any(|cell| cell.to_lowercase() == label);
         if tally([label.as_str()].into_iter()).1 == 0 || is_category {
@@ -170,11 +182,10 @@ impl Layout {
         }
         let is_first = !cell(row, self.positions[0]).is_empty();
         let among_numbers = is_first && self.is_numeric.get(self.positions[0]) == Some(&true);
-        let word: String = label.split_whitespace().collect();
-        let is_among = |words: &str| words.split(' ').any(|known| known == word);
+        let is_among = |words: &str| is_among(&label, words);
         let has_gaps = filled(row) < self.names.len();
         let is_total = (is_among(TOTALS) && (is_first || has_gaps))
-            || (is_among(SUMMARIES) && (among_numbers || (has_gaps && !word.is_ascii())));
+            || (is_among(SUMMARIES) && (among_numbers || (has_gaps && !label.is_ascii())));
         let is_prose = among_numbers || (is_first && label.contains([' ', ':', '：', '`']));
         let is_short = filled(row) == 1
             || (row.len() != self.width && tally(row.iter().map(|cell| &**cell)).0 == 0 && among_numbers);
@@ -243,6 +254,15 @@ impl<'a> Sample<'a> {
             }
         };
         (header, (header.map_or(0, |row| row + 1)..rows.len()).find(is_data).unwrap_or(rows.len()))
+    }
+
+    /// Whether `row` is labelled as the total of those below it, as in a yearbook.
+    fn is_leading_total(&self, row: usize) -> bool {
+        let mut labels = self.rows[row..].iter().map(|cells| label_of(cell(cells, 0)));
+        let first = labels
+            .next()
+            .filter(|first| is_among(first, TOTALS) && self.tally_numeric(&self.rows[row]).0 > 0);
+        first.is_some_and(|first| labels.len() > 0 && labels.all(|later| later != first))
     }
 
     fn tally_numeric(&self, row: &[Cow<str>]) -> (usize, usize) {

@@ -176,3 +176,23 @@ fn a_total_that_no_label_gives_away_is_refused_by_its_sums() {
     }
     assert_eq!(load(pupils(6) + "二班,学生7,975,60\n").task.rows(), 7);
 }
+
+#[test]
+fn a_total_on_top_is_skipped_by_its_label_or_refused_by_its_sums() {
+    let with_top = |label: &str| pupils(6).replacen('\n', &format!("\n{label},,975,318\n"), 1);
+    for label in ["合计", "总 计", "Total:"] {
+        assert_eq!(load(with_top(label)).task.rows(), 6);
+    }
+    assert_refused(
+        load_with(with_top("全校"), &Roles::default()),
+        &["row 1 holds the sums of the rows below it"],
+    );
+    assert_eq!(load("type,age,y\ntotal,61,1.5\npartial,55,2.5\ntotal,70,3\npartial,48,2\n").task.rows(), 4);
+}
+
+#[test]
+fn small_counts_that_add_up_by_chance_are_data() {
+    let line = |count: &i32| format!("{count},{count},{}\n", 30 + count);
+    let lines: String = [1, 1, 1, 1, 1, 5, 2, 1, 3, 9].iter().map(line).collect();
+    assert_eq!(load("orders,items,y\n".to_owned() + &lines).task.rows(), 10);
+}
