@@ -12,7 +12,7 @@ LEAST_COVERAGE = 0.93
 MOST_FALSE_ALARMS = 0.06
 # A cell is named when a method that just met the target would do as badly less often than this.
 SIMULATION_ERROR = 0.025
-METRICS = {"accuracy": "Accuracy", "f1": "F1", "auc": "AUC"}
+METRICS = {"accuracy": "Accuracy", "balanced_accuracy": "Balanced accuracy", "f1": "F1", "auc": "AUC"}
 
 
 def population(cell: pd.Series) -> str:
@@ -30,7 +30,7 @@ def figures(cells: pd.DataFrame) -> str:
 
 
 def print_table(cells: pd.DataFrame, by: str, title: str) -> None:
-    print(f"| {title} | {' | '.join(METRICS.values())} |\n|---|---|---|---|")
+    print(f"| {title} | {' | '.join(METRICS.values())} |\n{'|---' * (1 + len(METRICS))}|")
     for name, part in cells.groupby(by, sort=False):
         columns = " | ".join(figures(part[part.metric == metric]) for metric in METRICS)
         print(f"| {name} | {columns} |")

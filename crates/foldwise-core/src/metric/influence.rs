@@ -4,10 +4,10 @@
 //! infinitesimal jackknife). Their squares add up to the metric's variance, so a metric gets its
 //! interval and its paired test from its formula alone.
 
-use super::kernel::{Errors, Loss, Score};
+use super::kernel::{Errors, Loss, Score, Undefined};
 use super::ranking::{Ranking, Sides};
 use super::sample::Sample;
-use super::tally::{Counts, Tally};
+use super::tally::{Counts, Tally, ratio};
 use crate::task::pick;
 
 /// The relative step of central differences.
@@ -20,6 +20,8 @@ pub(crate) struct Influence {
     pub step: f64,
     /// How much a row of each class weighs in the metric; empty when all rows weigh alike.
     pub leverage: Vec<f64>,
+    /// For a metric of counts, how much higher it is when a row of each class is right rather than wrong.
+    pub stakes: Vec<f64>,
 }
 
 enum Values {
@@ -113,7 +115,17 @@ pub(super) fn of_counts(sample: &Sample, kernel: impl Fn(&Tally) -> Score) -> In
         }
     };
     let leverage: Vec<f64> = slopes.iter().map(|slope| slope.hits.abs()).collect();
-    Influence { values, step: leverage.iter().copied().fold(0.0, f64::max), leverage }
+    // A wrong row is taken to go to the other classes in proportion to their sizes.
+    let classes = || tally.classes.iter().zip(&slopes);
+    let (total, all) =
+        (tally.total(), classes().map(|(class, slope)| class.actual * slope.predicted).sum::<f64>());
+    let stake = |(class, slope): (&Counts, &Counts)| {
+        let elsewhere =
+            ratio(all - class.actual * slope.predicted, total - class.actual, Undefined::OneClass);
+        slope.hits + slope.predicted - elsewhere.unwrap_or(0.0)
+    };
+    let (step, stakes) = (leverage.iter().copied().fold(0.0, f64::max), classes().map(stake).collect());
+    Influence { values, step, leverage, stakes }
 }
 
 pub(super) fn of_ranks(
@@ -148,14 +160,14 @@ pub(super) fn of_ranks(
         step += share * share * (1.0 / ranking.total.positive + 1.0 / ranking.total.negative) / 3.0;
     }
     let leverage = classes.iter().map(|class| if class.actual > 0.0 { 1.0 / class.actual } else { 0.0 });
-    Influence { values: Values::ByPrediction(values), step, leverage: leverage.collect() }
+    Influence { values: Values::ByPrediction(values), step, leverage: leverage.collect(), stakes: Vec::new() }
 }
 
 pub(super) fn of_loss(sample: &Sample, loss: Loss) -> Influence {
     let (losses, step) = (sample.losses(loss), 1.0 / sample.total_weight());
     let of_prediction = |(place, loss): (usize, &f64)| sample.weight(place) * (loss - losses.mean) * step;
     let values = losses.each.iter().enumerate().map(of_prediction).collect();
-    Influence { values: Values::ByPrediction(values), step, leverage: Vec::new() }
+    Influence { values: Values::ByPrediction(values), step, leverage: Vec::new(), stakes: Vec::new() }
 }
 
 pub(super) fn of_errors(sample: &Sample, kernel: fn(&Errors) -> Score) -> Influence {
@@ -170,5 +182,5 @@ pub(super) fn of_errors(sample: &Sample, kernel: fn(&Errors) -> Score) -> Influe
         sample.weight(place) * pull / total
     };
     let values = sample.truth.iter().zip(sample.values).enumerate().map(of_prediction).collect();
-    Influence { values: Values::ByPrediction(values), step: 0.0, leverage: Vec::new() }
+    Influence { values: Values::ByPrediction(values), step: 0.0, leverage: Vec::new(), stakes: Vec::new() }
 }

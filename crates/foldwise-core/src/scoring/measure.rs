@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::kinds::Kinds;
 use super::schedule::{Pooling, Schedule, Unit};
+use super::stakes::Stakes;
 use crate::metric::{Metric, Range as Bounds, Sample, Undefined};
 use crate::statistics::interval::{effective_rows, logarithmic, wilson};
 use crate::statistics::{Reference, sum_of_squares};
@@ -66,6 +67,7 @@ pub(super) struct Measure {
     pub support: f64,
     /// The factor on its variance for the luck of the training rows.
     pub inflation: f64,
+    stakes: Stakes,
 }
 
 impl Measure {
@@ -88,7 +90,7 @@ impl Measure {
         let scale = (repeats as f64).sqrt() / used;
         let (mut pulls, mut step) =
             (vec![0.0; kinds.map_or(schedule.units * repeats, |kinds| kinds.sizes.len())], 0.0);
-        let mut leverage: Vec<f64> = Vec::new();
+        let (mut leverage, mut stakes) = (Vec::<f64>::new(), Stakes::default());
         for &(number, part_value) in &defined {
             let part = &parts[number];
             let influence = metric.influence(&part.sample);
@@ -106,6 +108,7 @@ impl Measure {
                 influence.add_to(&mut pulls[first..], units, &part.sample, deviation, scale);
             }
             step += influence.step * part.sample.total_weight() / used;
+            stakes.add(&part.sample, &influence.stakes);
             leverage.resize(influence.leverage.len(), 0.0);
             leverage.iter_mut().zip(&influence.leverage).for_each(|(sum, one)| *sum += one);
         }
@@ -118,7 +121,15 @@ impl Measure {
         let is_rare = !metric.ranks_rows() && support < RARE_SHARE * schedule.support(&[]);
         let inflation = if is_rare { schedule.inflation_for_rare_class() } else { schedule.inflation };
         let rows_used = schedule.rows_tested as f64 * share_used;
-        Ok(Self { value, parts_used: defined.len(), pulls, step: step / rows_used, support, inflation })
+        Ok(Self {
+            value,
+            parts_used: defined.len(),
+            pulls,
+            step: step / rows_used,
+            support,
+            inflation,
+            stakes,
+        })
     }
 
     /// The 95% interval, or `None` when nothing shows how much the value varies.
@@ -144,7 +155,8 @@ impl Measure {
             let share = ((value - least) / width).clamp(0.0, 1.0);
             let rows = self.effective_rows(metric, share, width, variance / inflation, schedule) / inflation;
             let [low, high] = wilson(share, rows, critical).map(|bound| least + width * bound);
-            Some([low.min(value), high.max(value)])
+            let [down, up] = self.stakes.margins(schedule.rows_tested as f64 / inflation, schedule);
+            Some([low.min((value - down).max(least)).min(value), high.max((value + up).min(most)).max(value)])
         };
         match metric.range() {
             Bounds::Between(least, most) => between(least, most),

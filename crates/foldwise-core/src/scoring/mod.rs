@@ -8,6 +8,7 @@ mod measure;
 mod methods;
 mod pairs;
 mod schedule;
+mod stakes;
 
 pub use assemble::{Assembly, lead};
 pub use pairs::PairedTest;

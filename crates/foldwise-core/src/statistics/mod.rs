@@ -3,6 +3,7 @@
 pub(crate) mod interval;
 pub(crate) mod paired;
 pub(crate) mod point632;
+pub(crate) mod strata;
 pub(crate) mod winner;
 
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};

@@ -20,11 +20,12 @@ const SCHEMES: [&str; 8] = [
     "time:k=5",
 ];
 /// Rows, the share of the positive class, and rows per group.
-const POPULATIONS: [(usize, f64, usize); 9] = [
+const POPULATIONS: [(usize, f64, usize); 10] = [
     (100, 0.5, 1),
     (100, 0.1, 1),
     (500, 0.5, 1),
     (500, 0.1, 1),
+    (1_000, 0.03, 1),
     (2_000, 0.5, 1),
     (2_000, 0.1, 1),
     (100, 0.5, 5),

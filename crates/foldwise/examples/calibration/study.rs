@@ -12,7 +12,7 @@ use foldwise_core::task::{Classes, Groups, Times};
 use foldwise_core::{Feature, Learner, Metric, Plan, Row, Target, Task, Text, Watch, scheme};
 use foldwise_learn::Settings;
 
-pub const METRICS: [&str; 3] = ["accuracy", "f1", "auc"];
+pub const METRICS: [&str; 4] = ["accuracy", "balanced_accuracy", "f1", "auc"];
 const MODELS: [&str; 3] = ["first", "twin", "weaker"];
 /// How far apart the classes lie along each of a block's two features, in standard deviations.
 const SHIFTS: [f64; 3] = [1.2, 1.2, 0.8];
@@ -98,8 +98,8 @@ pub fn plan(cv: &str, task: &Task, seed: u64) -> Option<Plan> {
 }
 
 /// One record per metric, from `runs` tables.
-pub fn study(population: Population, cv: &str, model: &str, runs: u64) -> [Record; 3] {
-    let (mut records, watch) = (<[Record; 3]>::default(), Watch::default());
+pub fn study(population: Population, cv: &str, model: &str, runs: u64) -> [Record; 4] {
+    let (mut records, watch) = (<[Record; 4]>::default(), Watch::default());
     let metrics = METRICS.map(|name| Metric::parse(name).expect("a metric"));
     for run in 0..runs {
         let seed = foldwise_core::hash::mix_text(mix(run, population.rows as u64), model);

@@ -11,6 +11,7 @@ fn intervals_cover_and_equal_models_are_seldom_called_different() {
     for (population, cv, model) in [
         (rows(0.5, 1), "kfold:k=10", "tree"),
         (rows(0.1, 1), "holdout:test=0.2,repeats=5", "nb"),
+        (Population { rows: 1_000, ..rows(0.03, 1) }, "kfold:k=10", "tree"),
         (rows(0.5, 5), "kfold:k=10", "knn"),
     ] {
         for (record, metric) in study(population, cv, model, 100).iter().zip(METRICS) {
