@@ -1,7 +1,7 @@
 //! Predictions from each class's log-odds, for the models that compute those.
 
 use foldwise_core::{Predictions, Row, ScoreKind};
-use foldwise_numeric::softmax::{lanes, softmax};
+use foldwise_numeric::softmax::{full_softmax, lanes};
 
 /// How many rows are scored at a time. With a power of two, the classes would compete for the same cache sets.
 pub const BATCH: usize = 200;
@@ -22,7 +22,7 @@ pub fn from_margins(
         let mut by_class: Vec<&mut [f64]> =
             margins.chunks_exact_mut(stride).map(|margins| &mut margins[..rows.len()]).collect();
         score(rows, &mut by_class);
-        softmax(&mut margins, stride);
+        full_softmax(&mut margins, stride);
         let first = scores.len();
         scores.resize(first + rows.len() * classes, 0.0);
         for (row, scores) in scores[first..].chunks_exact_mut(classes).enumerate() {

@@ -46,3 +46,10 @@ pub fn precise_decay<S: Simd>(x: f64x8<S>) -> f64x8<S> {
     let series = odd.mul_add(rest, even);
     series * f64x8::from_bits(shifted.to_bits() << 52)
 }
+
+/// As [`precise_decay`] all the way to zero, through the subnormal numbers.
+#[inline(always)]
+pub fn full_decay<S: Simd>(x: f64x8<S>) -> f64x8<S> {
+    let root = precise_decay(x * 0.25);
+    (root * root) * (root * root)
+}

@@ -2,7 +2,7 @@
 
 use fearless_simd::{f32x16, f64x8, prelude::*};
 
-use crate::exp::{decay, precise_decay};
+use crate::exp::{decay, full_decay, precise_decay};
 
 /// A run of rows is padded to a multiple of this many numbers of type `T`.
 pub const fn lanes<T>() -> usize {
@@ -56,4 +56,9 @@ softmax! {
 softmax! {
     /// As [`softmax`], in single precision.
     rough_softmax, f32, f32x16, decay
+}
+
+softmax! {
+    /// As [`softmax`], but with no floor, so that the smallest probabilities still rank their rows rightly.
+    full_softmax, f64, f64x8, full_decay
 }

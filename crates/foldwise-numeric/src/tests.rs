@@ -15,7 +15,7 @@ use crate::poisson;
 use crate::rbf::{self, Lengths, Sources};
 use crate::real::{Mat, Real};
 use crate::remainder::{narrowed, remainders};
-use crate::softmax::{rough_softmax, softmax};
+use crate::softmax::{full_softmax, rough_softmax, softmax};
 use crate::survey::{Binning, Panel, survey};
 
 thread_local! {
@@ -344,6 +344,19 @@ fn the_null_projector_keeps_only_the_collinear_direction() {
     let products = Matrix::from_fn(3, 3, |row, column| rows[row][column]);
     let expected = Matrix::from_fn(3, 3, |row, column| null[row] * null[column] / 3.0);
     assert!((null_projector(products.as_ref(), 1e-8).unwrap() - expected).norm_max() < 1e-14);
+}
+
+#[test]
+fn the_full_softmax_has_no_floor() {
+    let gaps = [0.0, 30.0, 299.0, 301.0, 700.0, 730.0, 800.0, f64::INFINITY];
+    on_every_path(|| {
+        let mut margins = [[0.0; 8], gaps.map(|gap| -gap)].concat();
+        full_softmax(&mut margins, 8);
+        for (found, gap) in margins[8..].iter().zip(gaps) {
+            let expected = (-gap).exp() / (1.0 + (-gap).exp());
+            assert!((found - expected).abs() <= 1e-13 * expected + 1e-323, "{gap}");
+        }
+    });
 }
 
 #[test]
