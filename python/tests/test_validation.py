@@ -232,6 +232,31 @@ def test_other_methods_agree(estimator, method, tolerance):
     agree("cross_val_predict", estimator, *CANCER, method=method, tolerance=tolerance)
 
 
+def test_the_smallest_probabilities_rank_rows_as_scikit_learns_do():
+    X, y = datasets.load_digits(return_X_y=True)
+    found, expected = (
+        module.cross_val_predict(GaussianNB(), X[:500], y[:500], method="predict_proba")
+        for module in (ours, theirs)
+    )
+    assert ((expected > 0) & (expected < 1e-200)).any()
+    assert_allclose(found, expected, rtol=1e-6, atol=1e-320)
+
+
+@pytest.mark.filterwarnings("ignore::scipy.linalg.LinAlgWarning")
+def test_ridge_on_two_nearly_equal_timestamps_is_left_to_scikit_learn():
+    X, y = DIABETES[0].copy(), DIABETES[1]
+    X[:, 0] = 1.7e9 + 1e6 * X[:, 0]
+    agree("cross_val_score", Ridge(), X, y, tolerance=1e-7)
+    X[:, 1] += X[:, 0]
+    agree("cross_val_score", Ridge(), X, y, engine="scikit-learn", tolerance=0)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_naive_bayes_on_rows_that_are_all_alike_is_left_to_scikit_learn():
+    X, y = np.eye(20)[:, :1], np.array([0, 1, 1, 1] * 5)
+    assert agree("cross_val_score", GaussianNB(), X, y, cv=theirs.KFold(4)).handed_back[0] == 0
+
+
 class Contrary(GaussianNB):
     def predict(self, X):
         return 1 - super().predict(X)

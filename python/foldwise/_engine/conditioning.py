@@ -24,6 +24,9 @@ _LEAST_SQUARES_CUTOFF = 1e-12
 _LDA_CUTOFF = 1e-8
 _QDA_CUTOFF = 1e-4
 
+# Ridge factors the columns' products, and loses half its digits along a direction with this share of them.
+_RIDGE_CUTOFF = 1e-8
+
 # A direction with less than this share of the largest variance is zero but for rounding, to both programs.
 _NULL = 1e-26
 
@@ -39,6 +42,8 @@ def fragile_splits(recipe: Recipe, problem: Problem, folds: Folds) -> Flags:
     if recipe.family == "svm" and not recipe.is_own:
         stiffness = largest_penalty(recipe, problem) * _typical_kernel(recipe, problem.X)
         return np.full(len(folds), stiffness > _MOST_STIFFNESS)
+    if recipe.family in ("ridge", "nb") and not recipe.is_own:
+        return (_ridge if recipe.family == "ridge" else _all_alike)(recipe, problem.X, folds)
     judge = {"linear": _least_squares, "lda": _lda, "qda": _qda}.get(recipe.family)
     if recipe.is_own or judge is None:
         return np.zeros(len(folds), dtype=bool)
@@ -55,9 +60,14 @@ def largest_penalty(recipe: Recipe, problem: Problem) -> float:
     return float(recipe.learner.C * counts.mean() / counts.min())
 
 
+def _filled(recipe: Recipe, X: Floats) -> Floats:
+    if recipe.impute is None:
+        return X
+    return np.where(np.isnan(X), (np.nanmean if recipe.impute == "mean" else np.nanmedian)(X, axis=0), X)
+
+
 def _prepared(recipe: Recipe, X: Floats) -> Floats:
-    if recipe.impute is not None:
-        X = np.where(np.isnan(X), (np.nanmean if recipe.impute == "mean" else np.nanmedian)(X, axis=0), X)
+    X = _filled(recipe, X)
     if recipe.scale == "none":
         return X
     width = X.std(axis=0) if recipe.scale == "standard" else np.ptp(X, axis=0)
@@ -83,6 +93,26 @@ def _least_squares(recipe: Recipe, X: Floats, truth: NDArray[Any], folds: Folds)
     return np.asarray(
         share < max(100 * _LEAST_SQUARES_CUTOFF * variances.max() / variances.min(), _LEAST_SHARE)
     )
+
+
+def _ridge(recipe: Recipe, X: Floats, folds: Folds) -> Flags:
+    X = _prepared(recipe, X)
+    squares = len(X) * X.var(axis=0)
+    is_wide = X.shape[1] >= folds.sum_trained(np.ones(len(X))).min()
+    is_sound = recipe.learner.alpha >= _RIDGE_CUTOFF * (squares.sum() if is_wide else squares.max())
+    if is_sound or is_wide:
+        return np.full(len(folds), not is_sound)
+    varying = X[:, np.ptp(X, axis=0) > 0]
+    variances, axes = _spectrum((varying - varying.mean(axis=0)) / varying.std(axis=0))
+    least = variances.min() if len(variances) == varying.shape[1] else 0.0
+    shares = _least_shares(np.column_stack([_unit(np.ones(len(X))), axes]), folds)
+    return np.asarray(shares * least < _RIDGE_CUTOFF)
+
+
+def _all_alike(recipe: Recipe, X: Floats, folds: Folds) -> Flags:
+    """The splits whose training rows are all the table's usual row, so that no variance is left to smooth."""
+    keys = np.einsum("ij,j->i", _filled(recipe, X), np.sqrt(np.arange(2, X.shape[1] + 2)))
+    return np.asarray(folds.sum_trained(keys != np.median(keys)) == 0)
 
 
 def _lda(recipe: Recipe, X: Floats, labels: NDArray[Any], folds: Folds) -> Flags:

@@ -11,7 +11,7 @@ from sklearn.metrics import check_scoring, get_scorer
 from sklearn.utils import _safe_indexing, get_tags
 
 from foldwise._engine import Unsupported
-from foldwise._engine.shared import Shared, counts_votes, solver_gap
+from foldwise._engine.shared import LEAST_PROBABILITY, Shared, counts_votes, solver_gap
 from foldwise.models._base import Floats
 
 # A scorer's name, or one that `make_scorer` made.
@@ -119,13 +119,13 @@ def _may_rank_otherwise(shared: Shared, response: Floats, places: slice) -> bool
     if counts_votes(shared.recipe):
         return False
     truth = shared.problem.truth[shared.folds.tested[places]]
+    is_svm = shared.recipe.family == "svm"
+    gap = solver_gap(shared.recipe, shared.problem) if is_svm else 0.0
     columns = response.reshape(len(truth), -1).T
     for label, column in [(1, columns[-1])] if len(columns) <= 2 else enumerate(columns):
         order = np.argsort(column)
         ranked, is_member = column[order], truth[order] == label
-        reach = (
-            solver_gap(shared.recipe, shared.problem) if shared.recipe.family == "svm" else _ROUNDING_GAP * np.abs(ranked[1:])
-        )
+        reach = gap if is_svm else _ROUNDING_GAP * np.maximum(np.abs(ranked[1:]), LEAST_PROBABILITY)
         if ((np.diff(ranked) <= reach) & (is_member[1:] != is_member[:-1])).any():
             return True
     return False

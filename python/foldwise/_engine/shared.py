@@ -20,8 +20,8 @@ from foldwise.models._base import Floats, problem_of, threads_for
 # Probabilities nearer than this could change places by rounding.
 _NEAR_TIE = 1e-6
 
-# The engine's probabilities stop near e**-300, so odds beyond this are not its margins.
-_LEAST_PROBABILITY = 1e-120
+# Smaller probabilities lose their digits, and with them the margins.
+LEAST_PROBABILITY = 1e-300
 
 # How far a column is bent, as a share of its range, to move the midpoints between its values.
 _BEND = 1e-4
@@ -48,7 +48,7 @@ class Shared:
             return scores
         if self.recipe.family == "svm":
             return scores[:, 1] if scores.shape[1] == 2 else scores
-        if scores.min() < _LEAST_PROBABILITY:
+        if scores.min() < LEAST_PROBABILITY:
             raise Unsupported("some log-odds are too large to recover from probabilities")
         return np.asarray(np.log(scores[:, 1] / scores[:, 0]))
 
