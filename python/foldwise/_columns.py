@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import datetime
 import sys
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
 
 # Whole numbers past this, such as long identifiers, would merge as floats.
 _EXACT_INTEGERS = 2**53
+
+_NUMBERS = {float, np.float64, int, type(None)}
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,7 @@ class Column:
         words = [spell(value) for value in self.distinct]
         return self.name, np.require(self.cells, np.int64, ["C", "A", "E"]), words, self.is_categorical
 
+    @cached_property
     def originals(self) -> dict[str, Any]:
         """The user's own value for each word that the library knows it by."""
         return {spell(value).strip(): value for value in self.distinct or []}
@@ -57,6 +62,9 @@ def column(name: str, values: Any) -> Column:
         raise ValueError(f"{name} must have one value per row, but its shape is {array.shape}")
     if array.dtype.kind in "fiu" and _fits_floats(array):
         return Column(name, np.ma.filled(array.astype(np.float64), np.nan))
+    if array.dtype.kind == "b" and not np.ma.isMaskedArray(array):
+        is_later = array != array[:1]
+        return Column(name, is_later.astype(np.int64), array[:1].tolist() + array[is_later][:1].tolist())
     if array.dtype.kind == "m":
         return Column(name, array / np.timedelta64(1, "s"))
     return _from_objects(name, (array.astype("M8[us]") if array.dtype.kind == "M" else array).tolist())
@@ -88,9 +96,11 @@ def _fits_floats(numbers: NDArray[Any]) -> bool:
 
 
 def _from_pandas(name: str, series: Any) -> Column:
-    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "fiumM":
+    if getattr(series.dtype, "tz", None) is not None:
+        series = series.dt.tz_convert(None)
+    if isinstance(series.dtype, np.dtype):
         return column(name, series.to_numpy())
-    if series.dtype.kind in "fiu" and _fits_floats(series.dropna().to_numpy()):
+    if series.dtype.kind == "f" or (series.dtype.kind in "iu" and _fits_floats(series.dropna().to_numpy())):
         return Column(name, series.to_numpy(dtype=np.float64, na_value=np.nan))
     codes, distinct = series.factorize()
     return _checked(Column(name, codes, list(distinct), series.dtype.name == "category"))
@@ -99,13 +109,19 @@ def _from_pandas(name: str, series: Any) -> Column:
 def _from_polars(name: str, series: Any) -> Column:
     polars = sys.modules["polars"]
     is_number = series.dtype.is_float() or series.dtype.is_integer() or series.dtype == polars.Duration
-    if is_number and _fits_floats(series.drop_nulls().to_physical().to_numpy()):
+    is_truth = series.dtype == polars.Boolean and not series.has_nulls()
+    if is_truth or (is_number and _fits_floats(series.drop_nulls().to_physical().to_numpy())):
         return column(name, series.to_numpy())
     is_categorical = series.dtype in (polars.Categorical, polars.Enum)
     return replace(_from_objects(name, series.to_list()), is_categorical=is_categorical)
 
 
 def _from_objects(name: str, values: list[Any]) -> Column:
+    kinds = set(map(type, values))
+    if kinds <= _NUMBERS and all(abs(value) <= _EXACT_INTEGERS for value in values if type(value) is int):
+        return Column(name, np.array(values, dtype=np.float64))
+    if any(kind.__hash__ is None for kind in kinds):
+        values = [value if isinstance(value, Hashable) else str(value) for value in values]
     missing = getattr(sys.modules.get("pandas"), "NA", None)
     codes: dict[Any, int] = {}
     cells = [

@@ -10,7 +10,7 @@ import copy
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -34,21 +34,21 @@ class Vocabulary:
     """The user's own values for the words in a table's columns."""
 
     def __init__(self, table: Table) -> None:
-        self._originals = {one.name: one.originals() for one in table.columns if one.distinct is not None}
+        # Workers get a copy, so it holds no row.
+        worded = (one for one in table.columns if one.distinct is not None)
+        self._worded = {one.name: replace(one, cells=np.empty(0)) for one in worded}
         self._categorical = {one.name for one in table.columns if one.is_categorical}
         self._as_array = table.is_array or find_spec("pandas") is None
 
     def values(self, column: str, words: list[str]) -> list[Any]:
         """What each of `words` was in `column`."""
-        originals = self._originals.get(column, {})
+        originals = self._worded[column].originals if column in self._worded else {}
         return [originals.get(word, word) for word in words]
 
     def labels(self, column: str, classes: list[str]) -> NDArray[Any]:
         """The classes as whole numbers, truth values or text: the kinds that every estimator takes."""
         values = self.values(column, classes)
-        if column not in self._originals and all(
-            re.fullmatch(r"0|-?[1-9]\d{0,17}", name) for name in classes
-        ):
+        if column not in self._worded and all(re.fullmatch(r"0|-?[1-9]\d{0,17}", name) for name in classes):
             return np.array([int(name) for name in classes])
         if all(isinstance(value, int | np.integer | np.bool_) for value in values):
             return np.array(values)

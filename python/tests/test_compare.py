@@ -37,6 +37,13 @@ def test_a_frame_gives_the_result_of_its_file(patients, settled, tmp_path):
         assert settled(foldwise.compare(form, group="patient", **QUICK)) == expected
 
 
+def test_a_column_of_lists_is_text(settled):
+    columns = {"x": X[:, 0], "tags": [[row % 2] for row in range(len(X))], "y": Y}
+    expected = settled(foldwise.compare(columns | {"tags": [str(cell) for cell in columns["tags"]]}, **QUICK))
+    for frame in (pd.DataFrame, pl.DataFrame):
+        assert settled(foldwise.compare(frame(columns), **QUICK)) == expected
+
+
 def test_the_result_is_the_commands():
     arguments = ["compare", "sample:wine", "--model", "knn", "--cv", "loo", "--seed", "3", "--lang", "zh"]
     result = foldwise.compare("sample:wine", models="knn", cv="loo", seed=3, lang="zh")
