@@ -1,5 +1,7 @@
 //! Columns that look like patients, speakers or sites, whose rows a split must not separate.
 
+use std::collections::HashSet;
+
 use super::duplicates::numbered_groups;
 use super::likeness::Variable;
 use super::resemblance::{Judge, Prior};
@@ -7,59 +9,17 @@ use super::{Remedy, Subject, Suspect, can_move_a_score};
 use crate::hash::mix_text;
 use crate::table::number::sort_key;
 use crate::table::number::{are_whole, is_missing};
+use crate::table::period::are_periods;
 use crate::table::{Column, Values, excerpt};
 use crate::task::{ColumnKind, ColumnSummary, Groups, Role, count_codes, groups_of, words_of};
 use crate::wording::{argument, percent_of};
 use crate::{FindingCode, Row, Task, text};
 
-const NAMES: &[&str] = &[
-    "subject",
-    "subj",
-    "patient",
-    "participant",
-    "person",
-    "individual",
-    "speaker",
-    "writer",
-    "author",
-    "user",
-    "customer",
-    "client",
-    "student",
-    "donor",
-    "animal",
-    "mouse",
-    "family",
-    "household",
-    "site",
-    "hospital",
-    "center",
-    "centre",
-    "clinic",
-    "school",
-    "store",
-    "batch",
-    "session",
-    "recording",
-    "device",
-    "machine",
-    "group",
-    "cluster",
-    "pid",
-    "患者",
-    "病人",
-    "受试者",
-    "被试",
-    "用户",
-    "客户",
-    "学生",
-    "姓名",
-    "医院",
-    "中心",
-    "学校",
-    "批次",
-    "设备",
-];
+const NAMES: &str = "subject subj patient participant person individual speaker writer author user customer client \
+    student donor animal mouse family household site hospital center centre clinic school store firm company ticker \
+    batch session recording device machine group cluster pid \
+    患者 病人 受试者 被试 用户 客户 学生 姓名 医院 中心 学校 批次 设备 企业 公司 股票 证券";
+const CHINESE_ENDINGS: &[&str] = &["名称", "简称", "姓名"];
 const ENDINGS: &[&str] = &["id", "no", "nr", "nbr", "num", "number", "code", "name", "#"];
 
 const MOST_SUSPECTS: usize = 2;
@@ -67,7 +27,10 @@ const MOST_SUSPECTS: usize = 2;
 /// Whether the column's name or role says that it identifies something.
 pub(super) fn is_telling(column: &ColumnSummary) -> bool {
     let words = words_of(&column.name);
-    let is_name = |word: &String| NAMES.contains(&word.as_str());
+    let is_name = |word: &String| {
+        let stem = CHINESE_ENDINGS.iter().find_map(|ending| word.strip_suffix(ending));
+        NAMES.split(' ').any(|name| name == word || Some(name) == stem)
+    };
     let named = match &words[..] {
         [word] => is_name(word),
         [word, ending] => is_name(word) && ENDINGS.contains(&ending.as_str()),
@@ -83,6 +46,8 @@ struct Candidate<'a> {
     prior: Prior,
     /// A key for each distinct text; `None` where the cell is missing.
     level_keys: Vec<Option<i64>>,
+    /// Each row's key, where only the first row of each group names it.
+    filled_down: Option<Vec<i64>>,
 }
 
 pub(super) fn suspects(subject: Subject, target: &Variable) -> Vec<Suspect> {
@@ -114,7 +79,10 @@ pub(super) fn suspects(subject: Subject, target: &Variable) -> Vec<Suspect> {
 
 fn candidates<'a>(column: &'a Column, summary: &ColumnSummary) -> Vec<Candidate<'a>> {
     // Batches and patients may be known by their dates, and a number that reads as a date may be any code.
-    let is_date = summary.kind == ColumnKind::Date && matches!(column.values, Values::Text { .. });
+    let is_date = match &column.values {
+        Values::Text { levels, .. } => summary.kind == ColumnKind::Date || are_periods(levels),
+        Values::Numbers(_) => false,
+    };
     if matches!(summary.role, Role::Target | Role::Leak)
         || summary.kind == ColumnKind::Empty
         || (is_date && !is_telling(summary))
@@ -138,16 +106,17 @@ fn candidates<'a>(column: &'a Column, summary: &ColumnSummary) -> Vec<Candidate<
             [] => Prior::WholeNumbers,
             _ => Prior::Categories,
         };
-        Candidate { column, cut, prior, level_keys: levels.iter().map(key).collect() }
+        let plain =
+            Candidate { column, cut, prior, level_keys: levels.iter().map(key).collect(), filled_down: None };
+        Candidate { filled_down: plain.fill_down(summary), ..plain }
     };
     std::iter::once(None).chain((0..cuts).map(Some)).map(candidate).collect()
 }
 
-/// Where `P01_3` or `P01R3` could be cut: at a separator, or where letters follow digits.
+/// Where `P01_3`, `P01R3` or `P01 (2)` could be cut: at a separator, or where digits end.
 fn breaks(text: &str) -> impl Iterator<Item = usize> {
-    let is_break = |pair: &[u8]| {
-        b"_-./:#".contains(&pair[1]) || (pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic())
-    };
+    let is_break =
+        |pair: &[u8]| b"_-./:#".contains(&pair[1]) || (pair[0].is_ascii_digit() && !pair[1].is_ascii_digit());
     text.as_bytes().windows(2).zip(1..).filter(move |(pair, _)| is_break(pair)).map(|(_, place)| place)
 }
 
@@ -168,11 +137,27 @@ impl Candidate<'_> {
     /// A row whose cell is missing is a group of its own.
     fn key(&self, task: &Task, row: Row) -> i64 {
         let place = task.row_numbers[row as usize] as usize - 1;
-        let key = match &self.column.values {
+        let own = || self.key_at(place).unwrap_or(i64::MAX - i64::from(row));
+        self.filled_down.as_ref().map_or_else(own, |keys| keys[place])
+    }
+
+    fn key_at(&self, place: usize) -> Option<i64> {
+        match &self.column.values {
             Values::Numbers(numbers) => Some(numbers[place]).filter(|number| !number.is_nan()).map(sort_key),
             Values::Text { codes, .. } => self.level_keys.get(codes[place] as usize).copied().flatten(),
+        }
+    }
+
+    /// The keys of a column of identifiers that looks like merged cells: it has gaps, and none comes twice.
+    fn fill_down(&self, summary: &ColumnSummary) -> Option<Vec<i64>> {
+        let has_gaps = self.prior == Prior::Telling && self.cut.is_none() && summary.missing > 0;
+        let (mut last, mut seen) = (self.key_at(0).filter(|_| has_gaps)?, HashSet::new());
+        let key = |place: usize| {
+            let own = self.key_at(place);
+            last = own.unwrap_or(last);
+            own.is_none_or(|key| seen.insert(key)).then_some(last)
         };
-        key.unwrap_or(i64::MAX - i64::from(row))
+        (0..self.column.rows()).map(key).collect()
     }
 
     /// The groups, if enough rows have company and none of them holds most rows.
@@ -182,6 +167,9 @@ impl Candidate<'_> {
         let sizes = sizes(&groups);
         let in_company = (0..task.rows()).filter(|&row| sizes[groups.codes[row] as usize] > 1);
         if !can_move_a_score(task, in_company) || sizes.iter().any(|size| 2 * size > task.rows()) {
+            return None;
+        }
+        if are_the_classes(task, &groups) {
             return None;
         }
         // Coded as `--group` codes them, the same groups give the very splits that it would.
@@ -230,6 +218,16 @@ impl Candidate<'_> {
         let (code, columns) = (FindingCode::PossibleGroups, vec![name.clone()]);
         Suspect { code, columns, evidence, closing, advice, remedy: Remedy::Group(groups) }
     }
+}
+
+/// Whether most rows are of a class that lies in one group, as when files are named `rose_01` by their class.
+fn are_the_classes(task: &Task, groups: &Groups) -> bool {
+    let Some(classes) = task.classes() else { return false };
+    let (mut home, mut is_spread) = (vec![None; classes.names.len()], vec![false; classes.names.len()]);
+    for (&class, group) in classes.labels.iter().zip(&groups.codes) {
+        is_spread[class as usize] |= *home[class as usize].get_or_insert(group) != group;
+    }
+    2 * classes.labels.iter().filter(|&&class| is_spread[class as usize]).count() < task.rows()
 }
 
 fn rows_alone(groups: &Groups) -> usize {

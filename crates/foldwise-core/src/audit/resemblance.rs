@@ -15,6 +15,7 @@ use crate::{Row, Task};
 const STAGES: [usize; 5] = [256, 2_048, 16_384, 131_072, usize::MAX];
 const UNTELLING_STAGES: usize = 3;
 const ENOUGH_PAIRS: usize = 100;
+const FEW_PAIRS: usize = 30;
 const MOST_FEATURES: usize = 12;
 
 /// What is known of a column before its rows are compared.
@@ -84,6 +85,10 @@ impl<'a> Judge<'a> {
         match prior {
             Prior::Telling => {
                 let at_random = self.gaps(&in_order_of(&stage.rows, |_| ()));
+                // A few pairs in a large table may be namesakes, and slightly alike by chance.
+                if inside.len() < FEW_PAIRS.min(stage.rows.len() / 4) {
+                    return alike(ratios(&inside, &at_random));
+                }
                 in_target <= 0.8 || somewhat(matched()) || somewhat(ratios(&inside, &at_random))
             }
             Prior::Categories => alike(matched()),

@@ -1,9 +1,12 @@
 //! Columns of dates or times along which the target drifts, so that shuffled splits peek at the future.
 
+use std::ops::Range;
+
 use super::likeness::{Variable, neighbours, some_rows};
 use super::{Remedy, Subject, Suspect};
 use crate::table::number::is_missing_number;
 use crate::table::number::sort_key;
+use crate::table::period::are_periods;
 use crate::table::{Column, Values, has_more_than};
 use crate::task::{ColumnKind, ColumnSummary, DateOrder, Role, Times, pick, times_of, words_of};
 use crate::wording::argument;
@@ -12,34 +15,45 @@ use crate::{FindingCode, Row, Task, text};
 /// Words that mark a time wherever they stand in a name.
 const WORDS: &[&str] = &["date", "datetime", "timestamp"];
 /// Names that mark a time only when they stand alone: `reaction_time` is a quantity.
-const NAMES: &[&str] = &["time", "year", "week", "day", "period", "时间", "日期", "年份", "年度", "时间戳"];
-/// Names that mark a time when there are more values than the seasons of one year.
+const NAMES: &[&str] =
+    &["time", "year", "week", "day", "period", "时间", "日期", "年", "年份", "年度", "年月", "时间戳"];
+/// Names that mark a time when the numbers run on past one year's, in the file's order. Else they may be ages.
 const SEASONS: &[&str] = &["month", "quarter", "月份", "季度"];
+/// The day of birth describes a person, and is not when the row was recorded.
+const BIRTH: &[&str] = &["birth", "born", "dob", "出生", "生日"];
 
-const FEWEST_TIMES: usize = 10;
+/// The fewest different times: of any kind, and of calendar years.
+const FEWEST_TIMES: (usize, usize) = (10, 6);
+const YEARS: Range<f64> = 1900.0..2100.0;
 
 /// Neighbours in time must differ by at most this share of what random rows do.
 const MOST_GAP: f64 = 0.8;
 
-/// Whether the column holds dates, months such as 202403, or numbers under the name of a time.
+/// Whether the column holds dates or periods, or numbers under the name of a time.
 fn is_time(column: &Column, summary: &ColumnSummary) -> bool {
-    let counts_time = |numbers: &[f64]| {
-        let (words, known) = (words_of(&column.name), numbers.iter().filter(|number| !number.is_nan()));
-        let is_month = |number: &f64| {
-            (190_001.0..210_000.0).contains(number) && (1.0..=12.0).contains(&(number % 100.0))
-        };
-        let name = words.concat();
-        words.iter().any(|word| WORDS.contains(&word.as_str()))
-            || NAMES.contains(&name.as_str())
-            || (SEASONS.contains(&name.as_str())
-                && has_more_than(12, known.clone().map(|number| number.to_bits())))
-            || known.clone().all(is_month)
+    let holds_times = match &column.values {
+        _ if summary.kind == ColumnKind::Date => true,
+        Values::Numbers(numbers) => summary.kind == ColumnKind::Number && count_time(&column.name, numbers),
+        Values::Text { levels, .. } => are_periods(levels),
     };
-    summary.role != Role::Target
-        && match (summary.kind, &column.values) {
-            (ColumnKind::Number, Values::Numbers(numbers)) => counts_time(numbers),
-            (kind, _) => kind == ColumnKind::Date,
-        }
+    let is_birth = || BIRTH.iter().any(|word| column.name.to_lowercase().contains(word));
+    holds_times && summary.role != Role::Target && !is_birth()
+}
+
+fn count_time(name: &str, numbers: &[f64]) -> bool {
+    let (words, known) = (words_of(name), || numbers.iter().filter(|number| !number.is_nan()));
+    // As 202403 or 2024.03.
+    let is_month =
+        |digits: f64| YEARS.contains(&(digits / 100.0)) && (0.99..12.01).contains(&(digits % 100.0));
+    let runs_on = || {
+        let falls = numbers.windows(2).filter(|pair| pair[1] < pair[0]).count();
+        10 * falls < numbers.len() && has_more_than(12, known().map(|number| number.to_bits()))
+    };
+    let name = words.concat();
+    words.iter().any(|word| WORDS.contains(&word.as_str()))
+        || NAMES.contains(&name.as_str())
+        || (SEASONS.contains(&name.as_str()) && runs_on())
+        || [1.0, 100.0].iter().any(|unit| known().all(|number| is_month(number * unit)))
 }
 
 /// The times in `column`, and the rows of `task` that have one.
@@ -88,7 +102,9 @@ pub(super) fn suspect(subject: Subject, target: &Variable) -> Option<Suspect> {
 
 /// The target's gap between neighbours in time as a share of chance, if it is clearly small.
 fn neighbour_gap(times: &Times, rows: &[Row], target: &Variable) -> Option<f64> {
-    if !has_more_than(FEWEST_TIMES - 1, times.values.iter().map(|time| time.to_bits())) {
+    let fewest =
+        if times.values.iter().all(|time| YEARS.contains(time)) { FEWEST_TIMES.1 } else { FEWEST_TIMES.0 };
+    if !has_more_than(fewest - 1, times.values.iter().map(|time| time.to_bits())) {
         return None;
     }
     let target = Variable { values: pick(&target.values, rows).into(), categorical: target.categorical };

@@ -71,6 +71,11 @@ pub(crate) fn midnight(year: u32, month: u32, day: u32) -> Option<f64> {
     Some(day.duration_since(const { date(1970, 1, 1) }).as_secs() as f64)
 }
 
+/// Two digits turn over at 69, as in POSIX.
+pub(super) fn full_year(two_digits: u32) -> u32 {
+    two_digits + if two_digits < 69 { 2000 } else { 1900 }
+}
+
 /// A date taken apart, before the order of its numbers is known.
 #[cfg_attr(test, derive(Debug, PartialEq))]
 pub(crate) struct Written {
@@ -82,7 +87,7 @@ pub(crate) struct Written {
     clock: f64,
 }
 
-const MONTHS: [&str; 12] = [
+pub(super) const MONTHS: [&str; 12] = [
     "january",
     "february",
     "march",
@@ -193,11 +198,9 @@ impl Written {
             },
             _ => return None,
         };
-        // Two digits turn over at 69, as in POSIX.
         let year = match digits {
             4 => year,
-            2 if year < 69 => 2000 + year,
-            2 => 1900 + year,
+            2 => full_year(year),
             _ => return None,
         };
         midnight(year, month, day).map(|midnight| midnight + self.clock)

@@ -5,6 +5,7 @@ mod column;
 pub mod date;
 pub mod limits;
 pub mod number;
+pub(crate) mod period;
 mod typing;
 
 use std::borrow::Cow;

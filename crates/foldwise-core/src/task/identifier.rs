@@ -110,26 +110,15 @@ pub(crate) fn words_of(name: &str) -> Vec<String> {
 }
 
 pub(super) fn is_named_id(name: &str) -> bool {
-    const WHOLE: [&str; 10] = [
-        "uid",
-        "uuid",
-        "guid",
-        "userid",
-        "patientid",
-        "customerid",
-        "sampleid",
-        "rowid",
-        "rownames",
-        "rowname",
-    ];
-    const CHINESE: [&str; 9] =
-        ["编号", "序号", "学号", "工号", "住院号", "病历号", "病案号", "身份证号", "订单号"];
+    const WHOLE: &str = "uid uuid guid userid patientid customerid sampleid rowid rownames rowname mrn subjid usubjid stkcd gvkey permno";
+    const CHINESE: &str = "编号 序号 学号 工号 住院号 门诊号 就诊号 病历号 病案号 登记号 身份证号 订单号 股票代码 证券代码 公司代码 企业代码";
     let words = words_of(name);
+    let joined = words.concat();
     let is_pandas_index = name == "Unnamed: 0" || name.starts_with("__index_level_");
     is_pandas_index
         || [words.first(), words.last()].into_iter().flatten().any(|word| word == "id")
-        || WHOLE.contains(&words.concat().as_str())
-        || CHINESE.iter().any(|ending| name.ends_with(ending))
+        || WHOLE.split(' ').any(|whole| whole == joined)
+        || CHINESE.split(' ').any(|ending| name.ends_with(ending))
 }
 
 /// Names that an identifier may have, but so may a quantity.

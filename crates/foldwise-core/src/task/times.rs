@@ -5,6 +5,7 @@ use super::identifier::is_named_id;
 use super::{DateOrder, Times, pick_numbered, words_of};
 use crate::table::date::{DAY, Written, are_dates, midnight, spell};
 use crate::table::number::is_missing_number;
+use crate::table::period::{are_periods, start_of};
 use crate::table::{Column, Values, cell_error, excerpt, has_more_than};
 use crate::{Error, Result, Text, text};
 
@@ -14,6 +15,11 @@ pub fn times_of(column: &Column, row_numbers: &[u32], date_order: Option<DateOrd
     let (values, dates) = match &column.values {
         Values::Text { levels, .. } if are_dates(levels) => {
             (pick_numbered(&seconds_in(column, date_order)?, row_numbers), true)
+        }
+        Values::Text { codes, levels } if are_periods(levels) => {
+            let starts: Vec<f64> = levels.iter().map(|level| start_of(level).unwrap_or(f64::NAN)).collect();
+            let start = |code: u32| starts.get(code as usize).copied().unwrap_or(f64::NAN);
+            (pick_numbered(codes, row_numbers).into_iter().map(start).collect(), true)
         }
         _ => {
             let numbers = pick_numbered(&numbers_in(column, not_a_time)?, row_numbers);

@@ -1,10 +1,10 @@
-//! Rows of totals that no label gave away, found by their arithmetic.
+//! Rows of totals among the data, found by their arithmetic.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::table::number::extent;
 use crate::table::{Column, Table, Values, listing};
-use crate::{Result, data_error, text};
+use crate::{Error, Result, Text, data_error, text};
 
 /// In fewer rows, or with a sum under this many times the largest of them, counts can add up by chance.
 const FEWEST_ROWS: usize = 5;
@@ -14,9 +14,62 @@ const LEAST_MULTIPLE: f64 = 2.5;
 /// multiply to this much.
 const LEAST_PRODUCT: f64 = 1000.0;
 
-/// Fails if a row holds the sum of all the rows above it, or the first that of all below it, in two columns or
-/// more, and in a third of those where it has a number: among thousands, a few add up by chance.
+/// Labels that a total of some rows, or of all, may have.
+const LABELS: [&str; 13] = [
+    "total", "subtotal", "all", "world", "national", "合计", "总计", "小计", "汇总", "全国", "全省", "全市",
+    "全部",
+];
+
+/// Under such a label, a total may be off by this share, as a nation's figure is from the sum of its provinces'.
+const ROUGHLY: f64 = 0.1;
+
+/// Fails if some row holds totals of others.
 pub fn refuse_totals(table: &Table) -> Result<()> {
+    refuse_exact_totals(table)?;
+    table.columns.iter().try_for_each(|column| refuse_labelled_totals(table, column))
+}
+
+/// Whether sums in this many columns show that `row` is a total. Among thousands, a few add up by chance.
+fn are_enough(columns: usize, table: &Table, row: usize) -> bool {
+    let has_number =
+        |column: &&Column| matches!(&column.values, Values::Numbers(numbers) if !numbers[row].is_nan());
+    columns > 1 && 3 * columns >= table.columns.iter().filter(has_number).count()
+}
+
+/// Fails if a few rows that `labels` calls totals hold about as much as all the others.
+fn refuse_labelled_totals(table: &Table, labels: &Column) -> Result<()> {
+    let Values::Text { codes, levels } = &labels.values else { return Ok(()) };
+    let is_label = |(level, _): &(&String, u32)| LABELS.iter().any(|label| level.eq_ignore_ascii_case(label));
+    let found: Vec<(&String, u32)> = levels.iter().zip(0..).filter(is_label).collect();
+    for &(label, code) in &found {
+        let adds_up = |column: &&Column| {
+            let Values::Numbers(numbers) = &column.values else { return false };
+            let sum = |counts: &dyn Fn(u32) -> bool| -> f64 {
+                numbers
+                    .iter()
+                    .zip(codes)
+                    .filter(|(number, own)| !number.is_nan() && counts(**own))
+                    .map(|(number, _)| number)
+                    .sum()
+            };
+            let (total, others) =
+                (sum(&|own| own == code), sum(&|own| found.iter().all(|(_, code)| own != *code)));
+            (total - others).abs() < ROUGHLY * total.abs()
+        };
+        let rows: Vec<usize> = (0..codes.len()).filter(|&row| codes[row] == code).collect();
+        let names: Vec<&String> = table.columns.iter().filter(adds_up).map(|column| &column.name).collect();
+        if 4 * rows.len() <= codes.len()
+            && rows.first().is_some_and(|&row| are_enough(names.len(), table, row))
+        {
+            let others = text!("other rows under the label \"{label}\"", "其他行（标为“{label}”）");
+            return Err(total_error(rows[0], others, &names));
+        }
+    }
+    Ok(())
+}
+
+/// Fails if a row holds the sum of all the rows above it, or the first that of all below it.
+fn refuse_exact_totals(table: &Table) -> Result<()> {
     let mut totals_by_row = BTreeMap::<usize, Vec<(&String, f64)>>::new();
     for column in &table.columns {
         let Values::Numbers(numbers) = &column.values else { continue };
@@ -24,29 +77,31 @@ pub fn refuse_totals(table: &Table) -> Result<()> {
             totals_by_row.entry(row).or_default().push((&column.name, numbers[row]));
         }
     }
-    let has_number = |column: &Column, row: usize| matches!(&column.values, Values::Numbers(numbers) if !numbers[row].is_nan());
     let is_total = |(row, totals): &(usize, Vec<(&String, f64)>)| {
         let hundredths = |total: f64| if total.fract() == 0.0 { total } else { 100.0 * total };
         let sizes: BTreeSet<u64> = totals.iter().map(|&(_, total)| hundredths(total).abs() as u64).collect();
         let is_telling = sizes.iter().map(|&size| size.max(1) as f64).product::<f64>() >= LEAST_PRODUCT;
-        totals.len() > 1
-            && (is_telling || [0, table.rows() - 1].contains(row))
-            && 3 * totals.len() >= table.columns.iter().filter(|column| has_number(column, *row)).count()
+        (is_telling || [0, table.rows() - 1].contains(row)) && are_enough(totals.len(), table, *row)
     };
     let Some((above, totals)) = totals_by_row.into_iter().find(is_total) else {
         return Ok(());
     };
-    let (row, names) = (above + 1, Vec::from_iter(totals.into_iter().map(|(name, _)| name)));
+    let names = Vec::from_iter(totals.into_iter().map(|(name, _)| name));
     let others = match above {
         0 => text!("the rows below it", "其下各行"),
         _ => text!("the {above} rows above it", "其上 {above} 行"),
     };
-    Err(data_error!(
+    Err(total_error(above, others, &names))
+}
+
+fn total_error(place: usize, others: Text, names: &[&String]) -> Error {
+    let row = place + 1;
+    data_error!(
         "row {row} holds the sums of {others}, in {names}; delete it, and any other totals or subtotals",
         "第 {row} 行是{others}在 {names} 上的合计；请删除该行以及其他合计、小计行",
         others = others,
-        names = listing(&names)
-    ))
+        names = listing(names)
+    )
 }
 
 /// The top row if it sums the others, and the first that sums those above it.

@@ -191,6 +191,20 @@ fn a_total_on_top_is_skipped_by_its_label_or_refused_by_its_sums() {
 }
 
 #[test]
+fn labelled_totals_among_the_rows_are_refused_though_they_are_rough() {
+    let year = |label: &str, total: u32| {
+        format!("{label},{total},{}\n甲,10,1\n乙,20,2\n丙,30,3\n丁,40,4\n", total / 10)
+    };
+    let table = |label: &str, total: u32| {
+        "地区,人口,产值\n".to_owned() + &year(label, total).repeat(3) + "甲,3,0.5\n"
+    };
+    for label in ["合计", "全国"] {
+        assert_refused(load_with(table(label, 102), &Roles::default()), &["row 1 holds the sums", label]);
+    }
+    assert_eq!(load(table("total", 50)).task.rows(), 16);
+}
+
+#[test]
 fn small_counts_that_add_up_by_chance_are_data() {
     let line = |count: &i32| format!("{count},{count},{}\n", 30 + count);
     let lines: String = [1, 1, 1, 1, 1, 5, 2, 1, 3, 9].iter().map(line).collect();

@@ -133,6 +133,12 @@ fn groups_are_found_by_name_by_likeness_and_in_a_prefix() {
         words("v7", ROWS, |row| format!("k{}", row / 8)),
         numbers("v7", ROWS, |row| (100 + row / 8) as f64),
         numbers("batch", ROWS, |row| (20_240_301 + row / 8 * 7 % 30) as f64),
+        numbers("股票代码", ROWS, |row| (600_000 + row / 8) as f64),
+        words("编号", ROWS, |row| {
+            format!("{}{}", 1000 + row / 8, "甲乙丙丁戊己庚辛".chars().nth(row % 8).unwrap())
+        }),
+        words("code", ROWS, |row| format!("P{:02} ({})", row / 8, row % 8)),
+        numbers("住院号", ROWS, |row| if row % 8 == 0 { (7 * row) as f64 } else { f64::NAN }),
         numbers("born", ROWS, |row| (19_800_301 + row / 8 * 7 % 30) as f64),
         words("file", ROWS, |row| format!("rec_S{:02}_{}", row / 8, row % 8)),
     ] {
@@ -141,6 +147,26 @@ fn groups_are_found_by_name_by_likeness_and_in_a_prefix() {
         let leak = priced(&document, FindingCode::PossibleGroups, &[&name]);
         assert!(leak.open.value > 0.9 && leak.closed.beats_baseline == Some(false), "{name}: {leak:?}");
     }
+}
+
+#[test]
+fn identifiers_that_open_with_the_class_are_no_groups() {
+    let feature =
+        |x: u64| numbers(&format!("x{x}"), ROWS, |row| 3.0 * noise(x, row % 6) + noise(10 + x, row));
+    let columns =
+        [words("file", ROWS, |row| format!("kind{}_{row}.jpg", row % 6)), words("y", ROWS, |row| row % 6)];
+    let findings = foldwise::check(&table((0..4).map(feature).collect(), columns), None).unwrap().findings;
+    assert!(find(&findings, FindingCode::PossibleGroups).is_none());
+}
+
+#[test]
+fn quarters_are_followed_in_time() {
+    let quarters = words("when", ROWS, |row| format!("Q{} {}", 1 + row % 4, 1950 + row / 4));
+    let drift = numbers("x", ROWS, |row| row as f64 + noise(1, row));
+    let document =
+        run(&table(vec![quarters, drift], [yes_or_no(ROWS, |row| row / 15 % 2 == 0)]), &["knn"], KFOLD);
+    assert!(priced(&document, FindingCode::TimeOrder, &["when"]).closed.value < 0.65);
+    assert_eq!(document.leaks.len(), 1);
 }
 
 #[test]
@@ -211,7 +237,7 @@ fn dates_that_were_saved_as_numbers_give_the_result_of_written_ones() {
 }
 
 #[test]
-fn months_are_a_time_unless_they_are_the_seasons_of_a_year() {
+fn months_and_years_are_times_unless_they_are_seasons_or_ages() {
     let is_time = |name: &str, month: fn(usize) -> usize| {
         let columns = [
             numbers(name, ROWS, |row| month(row) as f64),
@@ -222,6 +248,9 @@ fn months_are_a_time_unless_they_are_the_seasons_of_a_year() {
     };
     assert!(is_time("ym", |row| 202_001 + row / 48 * 100 + row / 4 % 12));
     assert!(is_time("月份", |row| row / 4));
+    assert!(is_time("年份", |row| 2015 + row / 30));
+    assert!(!is_time("month", |row| row * 37 % 60));
+    assert!(!is_time("出生日期", |row| 19_800_301 + row / 8));
     assert!(!is_time("month", |row| 1 + row % 12));
     assert!(!is_time("postcode", |row| 200_001 + row / 4));
 }
