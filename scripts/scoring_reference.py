@@ -64,10 +64,19 @@ def classification(classes: int) -> dict:
     return {"classes": classes, "truth": truth, "scores": scores.ravel(), "expected": expected}
 
 
-def jackknife_error(statistic: Callable[[Array], float]) -> float:
+def jackknife(statistic: Callable[[Array], float]) -> Array:
     """The infinitesimal jackknife, from nudging each of scikit-learn's sample weights in turn."""
-    slopes = [(statistic(1 + nudge) - statistic(1 - nudge)) / 2e-5 for nudge in 1e-5 * np.eye(ROWS)]
-    return float(np.linalg.norm(slopes))
+    return np.array([(statistic(1 + nudge) - statistic(1 - nudge)) / 2e-5 for nudge in 1e-5 * np.eye(ROWS)])
+
+
+def jackknife_error(statistic: Callable[[Array], float]) -> float:
+    return float(np.linalg.norm(jackknife(statistic)))
+
+
+def on_log_scale(value: float, pulls: Array) -> Array:
+    """Normal below, and Student's t above with the freedom that the pulls' kurtosis leaves."""
+    sides = np.array([stats.norm.ppf(0.025), stats.t.ppf(0.975, ROWS / (1 + max(stats.kurtosis(pulls), 0)))])
+    return value * np.exp(sides * np.linalg.norm(pulls) / value)
 
 
 def regression() -> dict:
@@ -79,11 +88,9 @@ def regression() -> dict:
         "mae": metrics.mean_absolute_error(truth, guess),
         "r2": metrics.r2_score(truth, guess),
     }
-    sides = stats.norm.ppf([0.025, 0.975])
-    mse_error = stats.sem((truth - guess) ** 2, ddof=0)
-    r2_error = jackknife_error(lambda weights: metrics.r2_score(truth, guess, sample_weight=weights))
-    mse = expected["mse"] * np.exp(sides * mse_error / expected["mse"])
-    r2 = 1 - (1 - expected["r2"]) * np.exp(-sides * r2_error / (1 - expected["r2"]))
+    mse = on_log_scale(expected["mse"], ((truth - guess) ** 2 - expected["mse"]) / ROWS)
+    r2_pulls = jackknife(lambda weights: metrics.r2_score(truth, guess, sample_weight=weights))
+    r2 = 1 - on_log_scale(1 - expected["r2"], r2_pulls)[::-1]
     intervals = {"mse": mse, "rmse": np.sqrt(mse), "r2": r2}
     return {"classes": 0, "truth": truth, "values": guess, "expected": expected, "intervals": intervals}
 

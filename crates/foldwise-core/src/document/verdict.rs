@@ -31,8 +31,11 @@ pub struct Claim {
     pub tied: Vec<String>,
     /// The baseline's score.
     pub baseline: Option<f64>,
-    /// Whether the paired test finds it better than the baseline; `None` when there was no test.
+    /// Whether the paired test finds it better than the baseline, and than guessing; `None` when there was no test.
     pub beats_baseline: Option<bool>,
+    /// Whether it is ahead of the baseline, but not shown to be ahead of random classes or, by MAE, of the median.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub matched_by_guessing: bool,
     /// The score to expect of the winner once its having been picked is allowed for.
     pub corrected: Option<f64>,
 }

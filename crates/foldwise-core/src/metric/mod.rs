@@ -110,6 +110,10 @@ pub struct Metric {
 impl Metric {
     pub(crate) const ACCURACY: Self = Self::of(&accuracy::METRIC);
     pub(crate) const ERROR_RATE: Self = Self::of(&error_rate::METRIC);
+    pub(crate) const KAPPA: Self = Self::of(&kappa::METRIC);
+    pub(crate) const BALANCED_ACCURACY: Self = Self::of(&balanced_accuracy::METRIC);
+    pub(crate) const AVERAGE_PRECISION: Self = Self::of(&average_precision::METRIC);
+    pub(crate) const MAE: Self = Self::of(&mae::METRIC);
     pub(crate) const MSE: Self = Self::of(&mse::METRIC);
     pub(crate) const RMSE: Self = Self::of(&rmse::METRIC);
     pub(crate) const R2: Self = Self::of(&r2::METRIC);
@@ -166,7 +170,7 @@ impl Metric {
     pub fn default_for(task: &Task) -> Self {
         match task.classes() {
             None => Self::RMSE,
-            Some(_) if very_uneven(&class_counts(task)) => Self::of(&balanced_accuracy::METRIC),
+            Some(_) if very_uneven(&class_counts(task)) => Self::BALANCED_ACCURACY,
             Some(_) => Self::ACCURACY,
         }
     }
@@ -220,6 +224,23 @@ impl Metric {
         matches!(self.definition.kernel, Kernel::Ranks { .. })
     }
 
+    /// Whether the metric looks at each class's rows as a sample of their own, whatever their number.
+    pub(crate) fn weighs_classes_alike(self) -> bool {
+        self.ranks_rows() || [Self::BALANCED_ACCURACY, Self::of(&recall::METRIC)].contains(&self)
+    }
+
+    /// Whether classes drawn at random can score better than the majority class.
+    pub(crate) fn rewards_guessing(self) -> bool {
+        let fair = [
+            Self::ACCURACY,
+            Self::ERROR_RATE,
+            Self::of(&micro_f1::METRIC),
+            Self::BALANCED_ACCURACY,
+            Self::KAPPA,
+        ];
+        self.counts_cells() && !fair.contains(&self)
+    }
+
     /// Whether the metric follows from the confusion matrix.
     pub(crate) fn counts_cells(self) -> bool {
         matches!(self.definition.kernel, Kernel::Counts(_) | Kernel::CountsWithBeta(_))
@@ -232,6 +253,12 @@ impl Metric {
     /// The value of a metric of counts with `class` as the positive one.
     pub(crate) fn value_for_class(self, sample: &Sample, class: usize) -> Score {
         self.definition.kernel.of_tally(&sample.tally().about(class), self.beta)
+    }
+
+    /// The loss of a row whose class has probability 0, if `sample` has such a probability.
+    pub(crate) fn loss_if_ruled_out(self, sample: &Sample) -> Option<f64> {
+        let Kernel::Probabilities(loss) = self.definition.kernel else { return None };
+        sample.rules_out_a_class().then(|| loss(0, &[0.0, 1.0]))
     }
 
     /// How each prediction pulls on the metric, which must have a value on `sample`.

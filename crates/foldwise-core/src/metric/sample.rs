@@ -8,6 +8,7 @@ use super::kernel::{Errors, Loss, Undefined};
 use super::ranking::Ranking;
 use super::tally::Tally;
 use crate::plan::Buckets;
+use crate::table::number::any_of;
 use crate::task::pick;
 use crate::{Predictions, Row, ScoreKind, Target, Task};
 
@@ -136,6 +137,10 @@ impl<'a> Sample<'a> {
 
     pub fn has_probabilities(&self) -> bool {
         self.score_kind == ScoreKind::Probability
+    }
+
+    pub fn rules_out_a_class(&self) -> bool {
+        self.has_probabilities() && any_of(self.scores, |score| score == 0.0)
     }
 
     /// Whether every row has the same scores, as under the baseline.

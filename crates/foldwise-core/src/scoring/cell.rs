@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::kinds::Kinds;
-use super::measure::{Measure, Part};
+use super::measure::{MANY_ROWS, Measure, Part};
 use super::schedule::{Pooling, Schedule};
 use crate::document::{ByMetric, Cell, ClassScores, Estimate, SplitScores, Tuning};
 use crate::metric::{Metric, Sample, Undefined};
@@ -75,7 +75,9 @@ impl<'a> Scorer<'a> {
     }
 
     fn measure(&self, metric: Metric, kinds: Option<&Kinds>) -> (Estimate, Option<Measure>) {
-        let parts = if metric.ranks_rows() { &self.splits } else { self.rounds() };
+        let together = (metric == Metric::AVERAGE_PRECISION).then(|| self.pooled_for_precision()).flatten();
+        let by_split = metric.ranks_rows() && together.is_none();
+        let parts = together.as_deref().unwrap_or(if by_split { &self.splits } else { self.rounds() });
         let measure = match Measure::new(metric, parts, kinds, self.schedule) {
             Ok(measure) => measure,
             Err(Undefined::OneClass) if metric.ranks_rows() => return (self.pooled_ranks(metric), None),
@@ -97,8 +99,26 @@ impl<'a> Scorer<'a> {
                 )
             })
         };
-        let splits_used = metric.ranks_rows().then_some(used);
+        let splits_used = by_split.then_some(used);
         (Estimate { value: Some(measure.value), sd: None, interval, reason, splits_used }, Some(measure))
+    }
+
+    /// The predictions of each repeat, if a split holds so few rows of a class that its own average precision is
+    /// too high: a single row that is ranked at random gets several times its share.
+    fn pooled_for_precision(&self) -> Option<Vec<Part<'a>>> {
+        let (Self { task, schedule, predictions, splits, .. }, classes) = (self, self.task.classes()?);
+        let is_scarce = |class: usize| {
+            let rows: f64 = splits.iter().map(|part| part.sample.tally().classes[class].actual).sum();
+            rows < MANY_ROWS * splits.len() as f64
+        };
+        let has_scarce = classes
+            .positive
+            .map_or_else(|| (0..classes.names.len()).any(is_scarce), |class| is_scarce(class as usize));
+        let is_defined = || splits.iter().any(|part| part.sample.rankings().is_ok());
+        let whole = std::iter::once(0..splits.len()).collect();
+        let repeats = if schedule.pooling == Pooling::Repeats { schedule.rounds.clone() } else { whole };
+        let part = |splits| Part::new(task, schedule, predictions, splits);
+        (splits.len() > 1 && has_scarce && is_defined()).then(|| repeats.into_iter().map(part).collect())
     }
 
     /// A metric of ranks when no split holds both classes, so that different models' scores must be mixed.

@@ -1,6 +1,7 @@
 //! What one scheme's scores and tests allow to be said of the best model.
 
-use super::pairs::Rival;
+use super::guess;
+use super::pairs::{Referee, Rival};
 use super::schedule::Schedule;
 use crate::Metric;
 use crate::document::{BASELINE, Claim, Comparison};
@@ -10,10 +11,10 @@ use crate::statistics::{LEVEL, winner};
 pub(super) fn claim(
     rivals: &[Rival],
     comparisons: &[Comparison],
-    metric: Metric,
-    schedule: &Schedule,
+    referee: &Referee,
     seed: u64,
 ) -> Option<Claim> {
+    let Referee { metric, schedule, .. } = *referee;
     let (baseline, models): (Vec<&Rival>, Vec<&Rival>) =
         rivals.iter().partition(|rival| rival.scored.cell.model == BASELINE);
     let (best, others) = models.split_first()?;
@@ -25,6 +26,8 @@ pub(super) fn claim(
     let tied = others.iter().filter(|other| p_against(other).is_none_or(|p| p >= LEVEL));
     let beats =
         |other: &&Rival| Some(p_against(other)? < LEVEL && metric.gain(best.value - other.value) > 0.0);
+    let is_ahead = baseline.first().and_then(beats);
+    let matched_by_guessing = is_ahead == Some(true) && guess::could_match(best, referee);
     Some(Claim {
         cv: cell.cv.clone(),
         best: cell.model.clone(),
@@ -32,7 +35,8 @@ pub(super) fn claim(
         interval: cell.metrics[&metric.to_string()].interval,
         tied: tied.map(|other| other.scored.cell.model.clone()).collect(),
         baseline: baseline.first().map(|baseline| baseline.value),
-        beats_baseline: baseline.first().and_then(beats),
+        beats_baseline: is_ahead.map(|is_ahead| is_ahead && !matched_by_guessing),
+        matched_by_guessing,
         corrected: optimism(&models, metric, schedule, seed).map(|luck| best.value - metric.gain(luck)),
     })
 }

@@ -6,7 +6,7 @@ use super::kinds::Kinds;
 use super::schedule::{Pooling, Schedule, Unit};
 use super::stakes::Stakes;
 use crate::metric::{Metric, Range as Bounds, Sample, Undefined};
-use crate::statistics::interval::{effective_rows, logarithmic, wilson};
+use crate::statistics::interval::{effective_rows, freedom_of_variance, logarithmic, wilson};
 use crate::statistics::{Reference, sum_of_squares};
 use crate::{Predictions, Task};
 
@@ -17,7 +17,10 @@ pub(super) const NEGLIGIBLE: f64 = 1e-4;
 pub(super) const RARE_SHARE: f64 = 0.3;
 
 /// From this many rows behind a score, its variance is taken as known.
-const MANY_ROWS: f64 = 30.0;
+pub(super) const MANY_ROWS: f64 = 30.0;
+
+/// The rule of three: what was never seen may still happen this often.
+const UNSEEN: f64 = 3.0;
 
 /// Some splits' predictions, scored together.
 pub(super) struct Part<'a> {
@@ -67,6 +70,8 @@ pub(super) struct Measure {
     pub support: f64,
     /// The factor on its variance for the luck of the training rows.
     pub inflation: f64,
+    /// What one row would add if its class were one that the model rules out.
+    worst: f64,
     stakes: Stakes,
 }
 
@@ -94,7 +99,8 @@ impl Measure {
         for &(number, part_value) in &defined {
             let part = &parts[number];
             let influence = metric.influence(&part.sample);
-            let samples = if metric.ranks_rows() { classes_in_balance(&influence.leverage) } else { 1.0 };
+            let samples =
+                if metric.weighs_classes_alike() { classes_in_balance(&influence.leverage) } else { 1.0 };
             // Where the same units meet in many parts, their shares add up before they are squared.
             let recur = matches!(schedule.pooling, Pooling::Splits | Pooling::PerRow);
             let deviation = (part_value - value) * if recur { samples } else { samples.sqrt() };
@@ -121,6 +127,8 @@ impl Measure {
         let is_rare = !metric.ranks_rows() && support < RARE_SHARE * schedule.support(&[]);
         let inflation = if is_rare { schedule.inflation_for_rare_class() } else { schedule.inflation };
         let rows_used = schedule.rows_tested as f64 * share_used;
+        let worst =
+            parts.iter().find_map(|part| metric.loss_if_ruled_out(&part.sample)).unwrap_or(0.0) / rows_used;
         Ok(Self {
             value,
             parts_used: defined.len(),
@@ -128,6 +136,7 @@ impl Measure {
             step: step / rows_used,
             support,
             inflation,
+            worst,
             stakes,
         })
     }
@@ -147,16 +156,25 @@ impl Measure {
         let (variance, critical) =
             (correction * inflation * sum_of_squares(&self.pulls), reference.critical());
         let positive = |value: f64| {
-            let bounds = logarithmic(value, variance, critical);
-            Some(bounds).filter(|[low, high]| low < high && high.is_finite())
+            // A few large errors can carry the variance, and a sample more often lacks them than has too many.
+            let for_tail = Reference::Student(freedom_of_variance(&self.pulls, schedule.units)).critical();
+            let [low, _] = logarithmic(value, variance, critical);
+            let [_, high] = logarithmic(value, variance, critical.max(for_tail));
+            Some([low, high.max(UNSEEN * self.worst)]).filter(|[low, high]| low < high && high.is_finite())
         };
         let between = |least: f64, most: f64| {
             let (width, value) = (most - least, self.value);
             let share = ((value - least) / width).clamp(0.0, 1.0);
             let rows = self.effective_rows(metric, share, width, variance / inflation, schedule) / inflation;
             let [low, high] = wilson(share, rows, critical).map(|bound| least + width * bound);
-            let [down, up] = self.stakes.margins(schedule.rows_tested as f64 / inflation, schedule);
-            Some([low.min((value - down).max(least)).min(value), high.max((value + up).min(most)).max(value)])
+            let observed = [value - low, high - value];
+            let [down, up] = match self.stakes.margins(inflation, schedule) {
+                // For independent rows, that is the whole of this metric's variance.
+                Some(margins) if metric == Metric::BALANCED_ACCURACY && schedule.unit == Unit::Row => margins,
+                Some([down, up]) => [observed[0].max(down), observed[1].max(up)],
+                None => return Some([low.min(value), high.max(value)]),
+            };
+            Some([(value - down).max(least).min(value), (value + up).min(most).max(value)])
         };
         match metric.range() {
             Bounds::Between(least, most) => between(least, most),
@@ -181,7 +199,7 @@ impl Measure {
         let is_thin = self.support < MANY_ROWS || schedule.pooling == Pooling::PerRow;
         let is_understated = metric.ranks_rows() || (is_thin && metric.range() != Bounds::SquaredProbability);
         if variance.sqrt() <= NEGLIGIBLE * self.step || !rows.is_normal() {
-            rows_behind / schedule.rows_per_unit()
+            (rows_behind / schedule.rows_per_unit()).max(self.support.min(rows_behind))
         } else if is_understated {
             rows.min(rows_behind)
         } else {
@@ -190,7 +208,7 @@ impl Measure {
     }
 }
 
-/// How many classes share the variance of a metric of ranks: 2 for two even ones, 1 when one is rare.
+/// How many classes share the variance of a metric that weighs them alike: 2 for two even ones, 1 when one is rare.
 ///
 /// Influence values sum to zero within each class, so each of them has a deviation to make up.
 fn classes_in_balance(leverage: &[f64]) -> f64 {

@@ -3,6 +3,7 @@
 mod assemble;
 mod cell;
 mod claim;
+mod guess;
 mod kinds;
 mod measure;
 mod methods;
@@ -99,8 +100,9 @@ impl Trial {
             .collect();
         let predictions: Vec<_> = outcomes.into_iter().map(|outcome| outcome.predictions.ok()).collect();
         let rivals = rank(&scored, &predictions, metric);
-        let comparisons = Referee { task, schedule, metric, test }.compare_all(&rivals);
-        let claim = claim::claim(&rivals, &comparisons, metric, schedule, seed);
+        let referee = Referee { task, schedule, metric, test };
+        let comparisons = referee.compare_all(&rivals);
+        let claim = claim::claim(&rivals, &comparisons, &referee, seed);
         let mark = |Scored { cell, .. }| Cell {
             best: claim.as_ref().is_some_and(|claim| claim.best == cell.model),
             tied_with_best: claim.as_ref().is_some_and(|claim| claim.tied.contains(&cell.model)),

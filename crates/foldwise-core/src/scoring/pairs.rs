@@ -116,7 +116,7 @@ impl Referee<'_> {
         comparisons
     }
 
-    fn compare(&self, a: &Rival, b: &Rival) -> Comparison {
+    pub fn compare(&self, a: &Rival, b: &Rival) -> Comparison {
         let difference = a.value - b.value;
         let outcome = self.run(a, b);
         Comparison {
@@ -159,7 +159,10 @@ impl Referee<'_> {
         let error =
             (inflation * a.pulls.iter().zip(&b.pulls).map(|(a, b)| (a - b).powi(2)).sum::<f64>()).sqrt();
         let step = a.step.min(b.step) * inflation.sqrt();
-        if error <= NEGLIGIBLE * step { step * self.schedule.rows_per_unit() } else { error.max(step) }
+        // A group holds few rows of a rare class, and cannot move a score by more than its share of the support.
+        let of_group =
+            (step * self.schedule.rows_per_unit()).min(inflation.sqrt() / a.support.min(b.support));
+        if error <= NEGLIGIBLE * step { of_group.max(step) } else { error.max(step) }
     }
 
     fn mcnemar(&self, a: &Predictions, b: &Predictions) -> f64 {

@@ -3,7 +3,7 @@
 //! A rare class that is all right or all wrong adds nothing to the observed variance. Where its rows weigh more than
 //! others, as in balanced accuracy, the interval would then rest on the rows that matter least.
 
-use super::schedule::Schedule;
+use super::schedule::{Schedule, Unit};
 use crate::metric::Sample;
 use crate::statistics::Reference;
 use crate::statistics::strata::{Stratum, margins};
@@ -30,15 +30,24 @@ impl Stakes {
         self.parts += 1.0;
     }
 
-    /// The least reach of an interval below the value and above it, if the parts are worth this many `rows`.
-    pub fn margins(&self, rows: f64, schedule: &Schedule) -> [f64; 2] {
+    /// The least reach of an interval below the value and above it, with this `inflation` of the variance. None
+    /// where all rows have the same stakes.
+    pub fn margins(&self, inflation: f64, schedule: &Schedule) -> Option<[f64; 2]> {
         let total: f64 = self.classes.iter().map(|[actual, ..]| actual).sum();
-        let stratum = |&[actual, hits, stakes]: &[f64; 3]| {
-            let together = if hits == 0.0 || hits == actual { schedule.rows_per_unit() } else { 1.0 };
-            let (rows, share) = (rows * actual / total / together, (hits / actual).min(1.0));
-            (self.is_uneven && stakes > 0.0).then(|| Stratum { rows, share, span: stakes / self.parts })
+        let stratum = |(class, &[actual, hits, stakes]): (usize, &[f64; 3])| {
+            // Nothing shows how far the rows of such a class go together, so only its groups count.
+            let is_blind =
+                (hits == 0.0 || hits == actual) && 2.0 * actual < total && schedule.unit == Unit::Group;
+            let rows = match is_blind {
+                true => schedule
+                    .support(&Vec::from_iter((0..self.classes.len()).map(|own| f64::from(own == class)))),
+                false => schedule.rows_tested as f64 * actual / total,
+            };
+            Stratum { rows: rows / inflation, share: (hits / actual).min(1.0), span: stakes / self.parts }
         };
-        let strata: Vec<Stratum> = self.classes.iter().filter_map(stratum).collect();
-        if strata.is_empty() { [0.0; 2] } else { margins(&strata, Reference::Normal.critical()) }
+        let at_stake =
+            self.classes.iter().enumerate().filter(|(_, [.., stakes])| self.is_uneven && *stakes > 0.0);
+        let strata: Vec<Stratum> = at_stake.map(stratum).collect();
+        (!strata.is_empty()).then(|| margins(&strata, Reference::Normal.critical()))
     }
 }

@@ -18,3 +18,11 @@ pub(crate) fn logarithmic(value: f64, variance: f64, critical: f64) -> [f64; 2] 
     let factor = (critical * variance.sqrt() / value).exp();
     [value / factor, value * factor]
 }
+
+/// The degrees of freedom of a variance from the `pulls` of this many `units`: all of those where the pulls are
+/// normal, and fewer as their kurtosis rises.
+pub(crate) fn freedom_of_variance(pulls: &[f64], units: usize) -> f64 {
+    let squares = super::sum_of_squares(pulls);
+    let kurtosis = pulls.len() as f64 * pulls.iter().map(|pull| (pull * pull / squares).powi(2)).sum::<f64>();
+    (units as f64 / (kurtosis - 2.0).max(1.0)).max(2.0)
+}

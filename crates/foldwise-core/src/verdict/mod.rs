@@ -112,12 +112,26 @@ fn on_the_test_file(test: &TestScores, metric: Metric) -> Option<Text> {
 
 fn no_better(claim: &Claim, metric: Metric, setting: &Text) -> Option<Finding> {
     let (best, value, baseline) = (&claim.best, figure(claim.value), figure(claim.baseline?));
-    let message = text!(
-        "{setting}, no model is shown to beat a baseline that ignores the features: {label} is {value} for {best} and {baseline} for the baseline. Do not report it as predictive; more rows or better features are needed.",
-        "{setting}，没有任何模型显著优于不使用特征的基线：{best} 的{label}为 {value}，基线为 {baseline}。请勿据此声称模型具有预测能力；需要更多样本或更好的特征。",
-        setting = setting,
-        label = metric.label()
+    let fact = match claim.matched_by_guessing {
+        true => text!(
+            "{setting}, {best} is not shown to beat {guess}, though its {label} is {value} and the baseline's {baseline}.",
+            "{setting}，虽然 {best} 的{label}为 {value}、基线为 {baseline}，但没有证据表明它胜过{guess}。",
+            setting = setting,
+            guess = wording::guess(metric),
+            label = metric.label()
+        ),
+        false => text!(
+            "{setting}, no model is shown to beat a baseline that ignores the features: {label} is {value} for {best} and {baseline} for the baseline.",
+            "{setting}，没有任何模型显著优于不使用特征的基线：{best} 的{label}为 {value}，基线为 {baseline}。",
+            setting = setting,
+            label = metric.label()
+        ),
+    };
+    let advice = text!(
+        "Do not report it as predictive; more rows or better features are needed.",
+        "请勿据此声称模型具有预测能力；需要更多样本或更好的特征。"
     );
+    let message = paragraph([fact, advice]);
     let code = FindingCode::NoBetterThanBaseline;
     (claim.beats_baseline == Some(false)).then_some(Finding { code, columns: Vec::new(), message })
 }

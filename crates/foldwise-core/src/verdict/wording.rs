@@ -29,6 +29,14 @@ pub(super) fn score(metric: Metric, value: f64, interval: Option<[f64; 2]>) -> T
     }
 }
 
+/// The way of ignoring the features that does better on `metric` than the baseline.
+pub(super) fn guess(metric: Metric) -> Text {
+    match metric == Metric::MAE {
+        true => text!("always guessing the median", "一律猜中位数"),
+        false => text!("guessing classes at random", "随机猜测类别"),
+    }
+}
+
 /// Whether the best model beats the baseline.
 pub(super) fn against_baseline(claim: &Claim, metric: Metric) -> Text {
     let label = metric.label();
@@ -36,6 +44,11 @@ pub(super) fn against_baseline(claim: &Claim, metric: Metric) -> Text {
         (Some(baseline), Some(true)) => {
             text!("It beats the baseline ({baseline}).", "它显著优于基线（{baseline}）。")
         }
+        (Some(baseline), _) if claim.matched_by_guessing => text!(
+            "It is ahead of the baseline ({baseline}), but is not shown to beat {guess}.",
+            "它优于基线（{baseline}），但没有证据表明它胜过{guess}。",
+            guess = guess(metric)
+        ),
         (Some(baseline), Some(false)) => {
             text!(
                 "It is not shown to beat the baseline ({baseline}).",

@@ -26,27 +26,32 @@ pub fn section(subject: &Subject) -> Section {
     let mut section = subject
         .section("curves", &text!("ROC, precision-recall and calibration", "ROC 曲线、P-R 曲线与校准曲线"));
     let Some(classes) = subject.task.classes() else { return section };
-    let curves: Vec<_> = subject
-        .detailed
-        .par_iter()
-        .map(|&(scores, predictions)| (scores, curves(subject, scores, predictions)))
-        .collect();
-    roc(&mut section, subject, &curves);
-    precision_recall(&mut section, subject, &curves);
+    roc(&mut section, subject, &curves(subject, "auc"));
+    precision_recall(&mut section, subject, &curves(subject, "average_precision"));
     calibration(&mut section, subject, classes);
     section
 }
 
-/// Splits of single rows have no curve of their own, so their predictions are pooled.
-fn curves(subject: &Subject, scores: &Scores, predictions: &Predictions) -> Curves {
-    let mut curves = Curves::new(STEPS);
-    let pooled = scores.splits.is_empty().then_some(subject.tested.len());
-    let mut start = 0;
-    for size in scores.splits.iter().map(|split| split.test_rows).chain(pooled) {
-        curves.add(subject.task, &subject.tested[start..start + size], predictions, start);
-        start += size;
-    }
-    curves
+/// Whether `metric` was computed on all the splits' predictions together.
+fn is_pooled(scores: &Scores, metric: &str) -> bool {
+    scores.metrics[metric].splits_used.is_none()
+}
+
+/// Each model's curves, pooled or averaged over splits as its `metric` is.
+fn curves<'a>(subject: &Subject<'a>, metric: &str) -> Vec<(&'a Scores, Curves)> {
+    let of_model = |&(scores, predictions): &(&'a Scores, &Predictions)| {
+        let sizes = match is_pooled(scores, metric) {
+            true => vec![subject.tested.len()],
+            false => scores.splits.iter().map(|split| split.test_rows).collect(),
+        };
+        let (mut curves, mut start) = (Curves::new(STEPS), 0);
+        for size in sizes {
+            curves.add(subject.task, &subject.tested[start..start + size], predictions, start);
+            start += size;
+        }
+        (scores, curves)
+    };
+    subject.detailed.par_iter().map(of_model).collect()
 }
 
 /// Each model's curve, named with its value of the `metric` that is the area under it.
@@ -66,7 +71,7 @@ fn named(
     curves.iter().filter_map(series).collect()
 }
 
-fn how_averaged(subject: &Subject) -> Text {
+fn how_averaged(subject: &Subject, metric: &str) -> Text {
     let classes = match &subject.document.data.positive {
         Some(positive) => text!("The positive class is \"{positive}\".", "正类为“{positive}”。"),
         None => text!(
@@ -74,13 +79,14 @@ fn how_averaged(subject: &Subject) -> Text {
             "按一对其余计算每个类别的曲线后取平均。"
         ),
     };
-    let splits = match subject.detailed.first().map_or(0, |(scores, _)| scores.splits.len()) {
-        0 => Some(text!(
-            "The predictions of all splits are pooled, which biases the curves downward.",
-            "各次划分的预测合并后计算，曲线因此略偏低。"
+    let scored = subject.detailed.iter().find(|(scores, _)| scores.value(metric).is_some());
+    let splits = match scored.map(|(scores, _)| (scores.splits.len(), is_pooled(scores, metric))) {
+        None | Some((1, _)) => None,
+        Some((_, true)) => Some(text!(
+            "The predictions of all splits are pooled, which can bias the curves downward.",
+            "各次划分的预测合并后计算，曲线可能因此略偏低。"
         )),
-        1 => None,
-        _ => Some(text!("Each curve is the mean over the splits.", "曲线为各次划分的平均。")),
+        Some(_) => Some(text!("Each curve is the mean over the splits.", "曲线为各次划分的平均。")),
     };
     paragraph([classes].into_iter().chain(splits))
 }
@@ -103,7 +109,7 @@ fn roc(section: &mut Section, subject: &Subject, curves: &[(&Scores, Curves)]) {
         scheme = subject.lead_name()
     );
     let drawing = chart.over(&Axis::unit(&subject.say(text!("False positive rate", "假正例率"))));
-    section.figure("roc", &paragraph([caption, how_averaged(subject)]), drawing);
+    section.figure("roc", &paragraph([caption, how_averaged(subject, "auc")]), drawing);
 }
 
 fn precision_recall(section: &mut Section, subject: &Subject, curves: &[(&Scores, Curves)]) {
@@ -123,7 +129,11 @@ fn precision_recall(section: &mut Section, subject: &Subject, curves: &[(&Scores
         scheme = subject.lead_name()
     );
     let drawing = chart.over(&Axis::unit(&subject.say(text!("Recall", "召回率"))));
-    section.figure("precision-recall", &paragraph([caption, how_averaged(subject)]), drawing);
+    section.figure(
+        "precision-recall",
+        &paragraph([caption, how_averaged(subject, "average_precision")]),
+        drawing,
+    );
 }
 
 fn calibration(section: &mut Section, subject: &Subject, classes: &Classes) {
