@@ -70,7 +70,7 @@ pub(super) struct Measure {
     pub support: f64,
     /// The factor on its variance for the luck of the training rows.
     pub inflation: f64,
-    /// What one row would add if its class were one that the model rules out.
+    /// The loss of a row whose class the model rules out; 0 if it rules out none.
     worst: f64,
     stakes: Stakes,
 }
@@ -127,8 +127,7 @@ impl Measure {
         let is_rare = !metric.ranks_rows() && support < RARE_SHARE * schedule.support(&[]);
         let inflation = if is_rare { schedule.inflation_for_rare_class() } else { schedule.inflation };
         let rows_used = schedule.rows_tested as f64 * share_used;
-        let worst =
-            parts.iter().find_map(|part| metric.loss_if_ruled_out(&part.sample)).unwrap_or(0.0) / rows_used;
+        let worst = parts.iter().find_map(|part| metric.loss_if_ruled_out(&part.sample)).unwrap_or(0.0);
         Ok(Self {
             value,
             parts_used: defined.len(),
@@ -160,7 +159,7 @@ impl Measure {
             let for_tail = Reference::Student(freedom_of_variance(&self.pulls, schedule.units)).critical();
             let [low, _] = logarithmic(value, variance, critical);
             let [_, high] = logarithmic(value, variance, critical.max(for_tail));
-            Some([low, high.max(UNSEEN * self.worst)]).filter(|[low, high]| low < high && high.is_finite())
+            Some([low, high]).filter(|[low, high]| low < high && high.is_finite())
         };
         let between = |least: f64, most: f64| {
             let (width, value) = (most - least, self.value);
@@ -176,10 +175,13 @@ impl Measure {
             };
             Some([(value - down).max(least).min(value), (value + up).min(most).max(value)])
         };
+        let unseen = |[low, high]: [f64; 2]| {
+            [low, high.max((UNSEEN * self.worst / schedule.rows_tested as f64).min(self.worst))]
+        };
         match metric.range() {
             Bounds::Between(least, most) => between(least, most),
-            Bounds::SquaredProbability => between(0.0, if classes == 2 { 1.0 } else { 2.0 }),
-            Bounds::FromZero => positive(self.value),
+            Bounds::SquaredProbability => between(0.0, if classes == 2 { 1.0 } else { 2.0 }).map(unseen),
+            Bounds::FromZero => positive(self.value).map(unseen),
             Bounds::UpToOne => positive(1.0 - self.value).map(|[low, high]| [1.0 - high, 1.0 - low]),
         }
     }

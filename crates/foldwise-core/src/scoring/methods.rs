@@ -8,6 +8,7 @@ use crate::wording::paragraph;
 use crate::{Task, Text, text};
 
 const WILSON: &str = "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical inference. Journal of the American Statistical Association, 22, 209–212.";
+const MEE: &str = "Mee, R. W. (1984). Confidence bounds for the difference between two probabilities. Biometrics, 40, 1175–1176.";
 const DELONG: &str = "DeLong, E. R., DeLong, D. M., and Clarke-Pearson, D. L. (1988). Comparing the areas under two or more correlated receiver operating characteristic curves: a nonparametric approach. Biometrics, 44, 837–845.";
 const NADEAU: &str = "Nadeau, C., and Bengio, Y. (2003). Inference for the generalization error. Machine Learning, 52, 239–281.";
 const HOLM: &str = "Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal of Statistics, 6, 65–70.";
@@ -61,15 +62,15 @@ pub(super) fn intervals(task: &Task, schedule: &Schedule, references: &mut Vec<&
         )
     });
     let shape = if task.classes().is_some() {
-        references.extend([WILSON, DELONG]);
+        references.extend([WILSON, MEE, DELONG]);
         text!(
-            "The 95% intervals are Wilson's (1927) on the matching effective sample size. AUC was computed within splits wherever they hold both classes, with the variance of DeLong et al. (1988).",
-            "95% 置信区间采用相应有效样本量下的 Wilson（1927）区间。AUC 在同时含有正反类的划分内计算，其方差按 DeLong 等（1988）的方法估计。"
+            "The 95% intervals are Wilson's (1927) on the matching effective sample size. Metrics that weigh classes unequally also draw on a score interval over the classes (Mee, 1984). AUC was computed within splits wherever they hold both classes, with the variance of DeLong et al. (1988).",
+            "95% 置信区间采用相应有效样本量下的 Wilson（1927）区间；对各类别权重不等的指标，还采用按类别分层的得分区间（Mee，1984）。AUC 在同时含有正反类的划分内计算，其方差按 DeLong 等（1988）的方法估计。"
         )
     } else {
         text!(
-            "The 95% intervals were formed on the logarithm of the error.",
-            "95% 置信区间在误差的对数尺度上构造。"
+            "The 95% intervals were formed on the logarithm of the error, and widened upward by its kurtosis.",
+            "95% 置信区间在误差的对数尺度上构造，并按其峰度向误差增大的一侧放宽。"
         )
     };
     paragraph([pooling, variance].into_iter().chain(overlap).chain(for_rare).chain([shape]))

@@ -1,4 +1,4 @@
-//! The score interval of a weighted sum of shares, as in Miettinen and Nurminen (1985).
+//! The score interval of a weighted sum of shares, after Mee (1984).
 //!
 //! As in Wilson's interval, the variance is that at the bound, and not the observed one. So a stratum whose rows
 //! are all right, or all wrong, still counts.

@@ -77,8 +77,9 @@ fn balanced_accuracy_is_as_unsure_as_its_rare_class_and_no_more() {
 
 /// One row in a class that it ruled out would cost 36, and three in 150 may go unseen.
 #[test]
-fn log_loss_allows_for_a_class_that_is_wrongly_ruled_out() {
+fn losses_allow_for_a_class_that_is_wrongly_ruled_out() {
     let x = numbers("x", 150, |row| (row % 2) as f64 + 0.5 * noise(1, row));
     let document = run(&table(vec![x], [yes_or_no(150, |row| row % 2 == 1)]), &["knn:k=15"], KFOLD);
     assert!(value(&document, "log_loss") < 0.1 && interval(&document, "log_loss")[1] > 0.72);
+    assert!(interval(&document, "brier")[1] >= 0.02);
 }
