@@ -256,13 +256,19 @@ impl<'a> Sample<'a> {
         (header, (header.map_or(0, |row| row + 1)..rows.len()).find(is_data).unwrap_or(rows.len()))
     }
 
-    /// Whether `row` is labelled as the total of those below it, as in a yearbook.
+    /// Whether `row` is labelled as the total of those below it, as in a yearbook, and towers over them.
     fn is_leading_total(&self, row: usize) -> bool {
-        let mut labels = self.rows[row..].iter().map(|cells| label_of(cell(cells, 0)));
-        let first = labels
-            .next()
-            .filter(|first| is_among(first, TOTALS) && self.tally_numeric(&self.rows[row]).0 > 0);
-        first.is_some_and(|first| labels.len() > 0 && labels.all(|later| later != first))
+        let Some((top, below)) = self.rows[row..].split_first() else { return false };
+        let label = label_of(cell(top, 0));
+        let towers = |at: usize| {
+            let size = |cells: &Vec<Cow<str>>| parse(cell(cells, at), Mark::Point).map(f64::abs);
+            size(top)
+                .zip(below.iter().filter_map(size).reduce(f64::max))
+                .is_some_and(|(own, most)| own > 1.5 * most)
+        };
+        is_among(&label, TOTALS)
+            && below.iter().all(|cells| label_of(cell(cells, 0)) != label)
+            && (0..self.width).any(towers)
     }
 
     fn tally_numeric(&self, row: &[Cow<str>]) -> (usize, usize) {

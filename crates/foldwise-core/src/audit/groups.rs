@@ -108,7 +108,13 @@ fn candidates<'a>(column: &'a Column, summary: &ColumnSummary) -> Vec<Candidate<
         };
         let plain =
             Candidate { column, cut, prior, level_keys: levels.iter().map(key).collect(), filled_down: None };
-        Candidate { filled_down: plain.fill_down(summary), ..plain }
+        // The gaps may as well be missing identifiers, so the name is no evidence for the groups that they make.
+        let filled_down = plain.fill_down(summary);
+        Candidate {
+            prior: if filled_down.is_some() { Prior::Categories } else { prior },
+            filled_down,
+            ..plain
+        }
     };
     std::iter::once(None).chain((0..cuts).map(Some)).map(candidate).collect()
 }
@@ -169,7 +175,7 @@ impl Candidate<'_> {
         if !can_move_a_score(task, in_company) || sizes.iter().any(|size| 2 * size > task.rows()) {
             return None;
         }
-        if are_the_classes(task, &groups) {
+        if self.cut.is_some() && are_the_classes(task, &groups) {
             return None;
         }
         // Coded as `--group` codes them, the same groups give the very splits that it would.

@@ -20,7 +20,7 @@ const NAMES: &[&str] =
 /// Names that mark a time when the numbers run on past one year's, in the file's order. Else they may be ages.
 const SEASONS: &[&str] = &["month", "quarter", "月份", "季度"];
 /// The day of birth describes a person, and is not when the row was recorded.
-const BIRTH: &[&str] = &["birth", "born", "dob", "出生", "生日"];
+const BIRTH: &[&str] = &["birth", "birthdate", "birthday", "born", "dob", "生日"];
 
 /// The fewest different times: of any kind, and of calendar years.
 const FEWEST_TIMES: (usize, usize) = (10, 6);
@@ -36,7 +36,8 @@ fn is_time(column: &Column, summary: &ColumnSummary) -> bool {
         Values::Numbers(numbers) => summary.kind == ColumnKind::Number && count_time(&column.name, numbers),
         Values::Text { levels, .. } => are_periods(levels),
     };
-    let is_birth = || BIRTH.iter().any(|word| column.name.to_lowercase().contains(word));
+    let is_birth =
+        || words_of(&column.name).iter().any(|word| BIRTH.contains(&word.as_str()) || word.contains("出生"));
     holds_times && summary.role != Role::Target && !is_birth()
 }
 
@@ -47,13 +48,14 @@ fn count_time(name: &str, numbers: &[f64]) -> bool {
         |digits: f64| YEARS.contains(&(digits / 100.0)) && (0.99..12.01).contains(&(digits % 100.0));
     let runs_on = || {
         let falls = numbers.windows(2).filter(|pair| pair[1] < pair[0]).count();
-        10 * falls < numbers.len() && has_more_than(12, known().map(|number| number.to_bits()))
+        10 * falls < numbers.len()
     };
+    let spans_years = || has_more_than(12, known().map(|number| number.to_bits()));
+    let are_months = || [1.0, 100.0].iter().any(|unit| known().all(|number| is_month(number * unit)));
     let name = words.concat();
     words.iter().any(|word| WORDS.contains(&word.as_str()))
         || NAMES.contains(&name.as_str())
-        || (SEASONS.contains(&name.as_str()) && runs_on())
-        || [1.0, 100.0].iter().any(|unit| known().all(|number| is_month(number * unit)))
+        || ((are_months() || (SEASONS.contains(&name.as_str()) && runs_on())) && spans_years())
 }
 
 /// The times in `column`, and the rows of `task` that have one.

@@ -255,10 +255,13 @@ impl Metric {
         self.definition.kernel.of_tally(&sample.tally().about(class), self.beta)
     }
 
-    /// The loss of a row whose class has probability 0, if `sample` has such a probability.
-    pub(crate) fn loss_if_ruled_out(self, sample: &Sample) -> Option<f64> {
-        let Kernel::Probabilities(loss) = self.definition.kernel else { return None };
-        sample.rules_out_a_class().then(|| loss(0, &[0.0, 1.0]))
+    /// For a metric of probabilities, the loss of a row that is wrong for certain.
+    pub(crate) fn worst_loss(self) -> Option<f64> {
+        if let Kernel::Probabilities(loss) = self.definition.kernel {
+            Some(loss(0, &[0.0, 1.0]))
+        } else {
+            None
+        }
     }
 
     /// How each prediction pulls on the metric, which must have a value on `sample`.

@@ -91,6 +91,11 @@ impl<'a> Scorer<'a> {
                 "too little varies among the test rows for an interval",
                 "测试数据的变异太少，无法给出区间"
             ))
+        } else if together.is_some() {
+            Some(text!(
+                "pooled over splits, as each holds few rows of a class",
+                "各次划分中某类别的行数太少，故合并后计算"
+            ))
         } else {
             (used < all).then(|| {
                 text!(

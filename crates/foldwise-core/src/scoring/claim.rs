@@ -3,15 +3,16 @@
 use super::guess;
 use super::pairs::{Referee, Rival};
 use super::schedule::Schedule;
-use crate::Metric;
 use crate::document::{BASELINE, Claim, Comparison};
 use crate::statistics::{LEVEL, winner};
+use crate::{Metric, Plan};
 
 /// The claim for the first of `rivals` that is not the baseline. They come best first.
 pub(super) fn claim(
     rivals: &[Rival],
     comparisons: &[Comparison],
     referee: &Referee,
+    plan: &Plan,
     seed: u64,
 ) -> Option<Claim> {
     let Referee { metric, schedule, .. } = *referee;
@@ -27,7 +28,7 @@ pub(super) fn claim(
     let beats =
         |other: &&Rival| Some(p_against(other)? < LEVEL && metric.gain(best.value - other.value) > 0.0);
     let is_ahead = baseline.first().and_then(beats);
-    let matched_by_guessing = is_ahead == Some(true) && guess::could_match(best, referee);
+    let matched_by_guessing = is_ahead == Some(true) && guess::could_match(best, referee, plan);
     Some(Claim {
         cv: cell.cv.clone(),
         best: cell.model.clone(),

@@ -7,15 +7,13 @@ use super::cell::Scorer;
 use super::pairs::{PairedTest, Referee, Rival};
 use crate::statistics::LEVEL;
 use crate::task::pick;
-use crate::{Metric, Predictions, Target};
+use crate::{Metric, Plan, Predictions, Target};
 
-pub(super) fn could_match(best: &Rival, referee: &Referee) -> bool {
+pub(super) fn could_match(best: &Rival, referee: &Referee, plan: &Plan) -> bool {
     let Referee { task, schedule, metric, .. } = *referee;
     match &task.target {
         Target::Numbers(numbers) if metric == Metric::MAE => {
-            let mut truth = pick(numbers, &schedule.rows);
-            let median = *truth.select_nth_unstable_by(schedule.rows.len() / 2, f64::total_cmp).1;
-            let predictions = &Predictions::numbers(vec![median; truth.len()]);
+            let predictions = &medians(numbers, plan);
             let scored = &Scorer::new(task, schedule, predictions).score(metric);
             let Some(value) = scored.cell.value(&metric.to_string()) else { return false };
             let pair = Referee { test: PairedTest::Auto, ..*referee }
@@ -28,4 +26,20 @@ pub(super) fn could_match(best: &Rival, referee: &Referee) -> bool {
         }
         _ => false,
     }
+}
+
+/// For each test row the median of its training rows, or of all rows where that is nearly the same or unknown.
+fn medians(numbers: &[f64], plan: &Plan) -> Predictions {
+    let median = |mut numbers: Vec<f64>| {
+        let middle = numbers.len() / 2;
+        *numbers.select_nth_unstable_by(middle, f64::total_cmp).1
+    };
+    let (of_all, mut values) = (median(numbers.to_vec()), Vec::new());
+    for split in 0..plan.len() {
+        let sizes = plan.sizes(split);
+        let is_own = sizes.train > 0 && 50 * sizes.train < 49 * numbers.len();
+        let own = if is_own { median(pick(numbers, &plan.split(split).train)) } else { of_all };
+        values.resize(values.len() + sizes.test, own);
+    }
+    Predictions::numbers(values)
 }

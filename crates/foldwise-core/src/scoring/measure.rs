@@ -70,8 +70,8 @@ pub(super) struct Measure {
     pub support: f64,
     /// The factor on its variance for the luck of the training rows.
     pub inflation: f64,
-    /// The loss of a row whose class the model rules out; 0 if it rules out none.
-    worst: f64,
+    /// For a metric of probabilities, whether one of them is 0.
+    rules_out: bool,
     stakes: Stakes,
 }
 
@@ -127,7 +127,8 @@ impl Measure {
         let is_rare = !metric.ranks_rows() && support < RARE_SHARE * schedule.support(&[]);
         let inflation = if is_rare { schedule.inflation_for_rare_class() } else { schedule.inflation };
         let rows_used = schedule.rows_tested as f64 * share_used;
-        let worst = parts.iter().find_map(|part| metric.loss_if_ruled_out(&part.sample)).unwrap_or(0.0);
+        let rules_out =
+            metric.worst_loss().is_some() && parts.iter().any(|part| part.sample.rules_out_a_class());
         Ok(Self {
             value,
             parts_used: defined.len(),
@@ -135,7 +136,7 @@ impl Measure {
             step: step / rows_used,
             support,
             inflation,
-            worst,
+            rules_out,
             stakes,
         })
     }
@@ -175,13 +176,18 @@ impl Measure {
             };
             Some([(value - down).max(least).min(value), (value + up).min(most).max(value)])
         };
-        let unseen = |[low, high]: [f64; 2]| {
-            [low, high.max((UNSEEN * self.worst / schedule.rows_tested as f64).min(self.worst))]
+        let within_losses = |[low, high]: [f64; 2]| {
+            let Some(worst) = metric.worst_loss() else { return [low, high] };
+            let unseen = if self.rules_out { UNSEEN / schedule.rows_tested as f64 } else { 0.0 };
+            let most = if metric.range() == Bounds::FromZero { worst } else { high.max(worst) };
+            [low, high.max(unseen * worst).min(most).max(self.value)]
         };
         match metric.range() {
             Bounds::Between(least, most) => between(least, most),
-            Bounds::SquaredProbability => between(0.0, if classes == 2 { 1.0 } else { 2.0 }).map(unseen),
-            Bounds::FromZero => positive(self.value).map(unseen),
+            Bounds::SquaredProbability => {
+                between(0.0, if classes == 2 { 1.0 } else { 2.0 }).map(within_losses)
+            }
+            Bounds::FromZero => positive(self.value).map(within_losses),
             Bounds::UpToOne => positive(1.0 - self.value).map(|[low, high]| [1.0 - high, 1.0 - low]),
         }
     }

@@ -102,7 +102,7 @@ impl Trial {
         let rivals = rank(&scored, &predictions, metric);
         let referee = Referee { task, schedule, metric, test };
         let comparisons = referee.compare_all(&rivals);
-        let claim = claim::claim(&rivals, &comparisons, &referee, seed);
+        let claim = claim::claim(&rivals, &comparisons, &referee, &self.plan, seed);
         let mark = |Scored { cell, .. }| Cell {
             best: claim.as_ref().is_some_and(|claim| claim.best == cell.model),
             tied_with_best: claim.as_ref().is_some_and(|claim| claim.tied.contains(&cell.model)),

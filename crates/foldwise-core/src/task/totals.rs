@@ -39,6 +39,10 @@ fn are_enough(columns: usize, table: &Table, row: usize) -> bool {
 /// Fails if a few rows that `labels` calls totals hold about as much as all the others.
 fn refuse_labelled_totals(table: &Table, labels: &Column) -> Result<()> {
     let Values::Text { codes, levels } = &labels.values else { return Ok(()) };
+    // Among a few categories, such as local, regional and national, the label is one more of them.
+    if levels.len() < FEWEST_ROWS {
+        return Ok(());
+    }
     let is_label = |(level, _): &(&String, u32)| LABELS.iter().any(|label| level.eq_ignore_ascii_case(label));
     let found: Vec<(&String, u32)> = levels.iter().zip(0..).filter(is_label).collect();
     for &(label, code) in &found {

@@ -187,6 +187,7 @@ fn a_total_on_top_is_skipped_by_its_label_or_refused_by_its_sums() {
         load_with(with_top("全校"), &Roles::default()),
         &["row 1 holds the sums of the rows below it"],
     );
+    assert_eq!(load("brand,age,y\nTotal,61,1.5\nShell,55,2.5\nEni,70,3\nBP,48,2\n").task.rows(), 4);
     assert_eq!(load("type,age,y\ntotal,61,1.5\npartial,55,2.5\ntotal,70,3\npartial,48,2\n").task.rows(), 4);
 }
 
@@ -201,6 +202,8 @@ fn labelled_totals_among_the_rows_are_refused_though_they_are_rough() {
     for label in ["合计", "全国"] {
         assert_refused(load_with(table(label, 102), &Roles::default()), &["row 1 holds the sums", label]);
     }
+    let scopes = table("national", 102).replace(['乙', '丙'], "甲");
+    assert_eq!(load(scopes).task.rows(), 16);
     assert_eq!(load(table("total", 50)).task.rows(), 16);
 }
 

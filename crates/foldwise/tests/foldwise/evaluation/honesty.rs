@@ -39,6 +39,16 @@ fn by_mae_a_model_must_beat_the_median() {
     assert_eq!(beats_baseline(&ranked_by("mae", &data(5.0), "svm")), Some(true));
 }
 
+#[test]
+fn the_median_to_beat_is_that_of_the_training_rows() {
+    let columns =
+        [numbers("t", 200, |row| row as f64), numbers("y", 200, |row| row as f64 + 30.0 * noise(9, row))];
+    let data = table(vec![numbers("x", 200, |row| row as f64 + noise(1, row))], columns).time("t");
+    let mut options = options(&["linear"], &["holdout:test=0.1"]);
+    options.settings.metric = Some("mae".into());
+    assert_eq!(beats_baseline(&compare(&data, &options).unwrap().document), Some(true));
+}
+
 /// Scores that know nothing have the share of positives, 0.05. Among the 20 rows of one fold they would get 0.18.
 #[test]
 fn average_precision_is_not_raised_by_folds_with_few_positives() {

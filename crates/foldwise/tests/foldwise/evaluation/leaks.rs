@@ -160,6 +160,13 @@ fn identifiers_that_open_with_the_class_are_no_groups() {
 }
 
 #[test]
+fn missing_identifiers_in_a_sorted_file_are_no_groups() {
+    let id = numbers("patient_id", ROWS, |row| if row % 5 < 3 { (7 * row) as f64 } else { f64::NAN });
+    let data = table(noise_columns(4, ROWS), [id, yes_or_no(ROWS, |row| row < ROWS / 2)]);
+    assert!(find(&foldwise::check(&data, None).unwrap().findings, FindingCode::PossibleGroups).is_none());
+}
+
+#[test]
 fn quarters_are_followed_in_time() {
     let quarters = words("when", ROWS, |row| format!("Q{} {}", 1 + row % 4, 1950 + row / 4));
     let drift = numbers("x", ROWS, |row| row as f64 + noise(1, row));
@@ -252,7 +259,8 @@ fn months_and_years_are_times_unless_they_are_seasons_or_ages() {
     assert!(!is_time("month", |row| row * 37 % 60));
     assert!(!is_time("出生日期", |row| 19_800_301 + row / 8));
     assert!(!is_time("month", |row| 1 + row % 12));
-    assert!(!is_time("postcode", |row| 200_001 + row / 4));
+    assert!(["发生日期", "newborn_visit_date"].iter().all(|name| is_time(name, |row| 20_240_301 + row / 8)));
+    assert!(!is_time("postcode", |row| 200_001 + row % 12));
 }
 
 #[test]
