@@ -21,7 +21,7 @@ const READABLE: [(&[u8], Format); 6] = [
     (b"MATLAB 7.3", Format::Matlab),
 ];
 
-const UNREADABLE: [(&[u8], &str); 15] = [
+const UNREADABLE: [(&[u8], &str); 16] = [
     (b"$FL2", "SPSS"),
     (b"$FL3", "SPSS"),
     (b"<stata_dta>", "Stata"),
@@ -36,6 +36,7 @@ const UNREADABLE: [(&[u8], &str); 15] = [
     (b"[\n", "JSON"),
     (b"<?xml", "XML"),
     (b"<html", "HTML"),
+    (b"<table", "HTML"),
     (b"<!DOCTYPE", "HTML"),
 ];
 

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use calamine::Data;
-use foldwise_core::table::number::spell;
-use foldwise_core::table::{Column, Decimal};
-use foldwise_core::{Result, Text};
+use foldwise_core::Result;
+use foldwise_core::table::number::{Mark, spell};
+use foldwise_core::table::{Column, Decimal, Origin};
 
 use crate::ReadOptions;
 use crate::layout::{Layout, SAMPLE_ROWS};
@@ -18,20 +18,25 @@ pub fn is_empty(cell: &Data) -> bool {
     }
 }
 
-/// The table in `rows`. What is skipped on the way is added to `notes`.
+/// The table in `rows`. What is skipped on the way is noted in `origin`.
 pub fn read_grid<'a>(
     rows: impl Iterator<Item = &'a [Data]>,
     options: &ReadOptions,
-    notes: &mut Vec<Text>,
+    origin: &mut Origin,
 ) -> Result<Vec<Column>> {
-    let rows: Vec<&[Data]> = rows.filter(|row| !row.iter().all(is_empty)).collect();
-    let sample: Vec<Vec<Cow<str>>> = rows.iter().take(SAMPLE_ROWS).map(|row| texts(row)).collect();
-    let mut layout = Layout::detect(&sample, options.header)?;
-    let decimal = layout.decimal(&sample[layout.first_row..], options.decimal, Decimal::default())?;
-    let (opening, data) = rows.split_at(layout.first_row);
+    let rows: Vec<&[Data]> = rows.collect();
+    let filled = || (0..rows.len()).filter(|&row| !rows[row].iter().all(is_empty));
+    let sample: Vec<Vec<Cow<str>>> = filled().take(SAMPLE_ROWS).map(|row| texts(rows[row])).collect();
+    let mut layout = Layout::detect(&sample, options)?;
+    let decimal = layout.decimal(&sample[layout.first_row..], options, Decimal::default())?;
+    origin.has_decimal_comma = decimal.mark() == Some(Mark::Comma);
+    let (opening, data) = rows.split_at(filled().take(layout.first_row).last().map_or(0, |row| row + 1));
+    let has_cells = |row: &[Data]| layout.positions.iter().any(|&at| !is_empty(&row[at]));
     let is_row =
-        |row: &&[Data]| !opening.contains(row) && layout.positions.iter().any(|&at| !is_empty(&row[at]));
-    let mut data: Vec<&[Data]> = data.iter().copied().filter(is_row).collect();
+        |row: &&[Data]| if has_cells(row) { !opening.contains(row) } else { layout.keeps_empty_rows };
+    let last = data.iter().rposition(|row| has_cells(row));
+    let mut data: Vec<&[Data]> =
+        data[..last.map_or(0, |last| last + 1)].iter().copied().filter(is_row).collect();
     while let [.., above, last] = data[..]
         && layout.skip_footer(&texts(last), &texts(above))
     {
@@ -44,10 +49,10 @@ pub fn read_grid<'a>(
         let cells = || data.iter().map(|row| &row[position]);
         match cells().map(number).collect() {
             Some(numbers) => Ok(Column::numbers(name, numbers)),
-            None => Column::typed(name, &cells().map(text).collect(), decimal),
+            None => Column::typed_with_text(name, &cells().map(text).collect(), decimal),
         }
     };
-    notes.extend_from_slice(&layout.notes);
+    origin.notes.extend_from_slice(&layout.notes);
     layout.names.iter().zip(&layout.positions).map(read_column).collect()
 }
 

@@ -5,11 +5,14 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::ops::Range;
 
 use foldwise_core::table::date::is_date;
 use foldwise_core::table::number::{Mark, is_missing_number, is_number, parse, spell_briefly};
 use foldwise_core::table::{Decimal, cell_error, distinct_names, excerpt, limits, stand_in_name};
 use foldwise_core::{Result, Text, data_error, text, usage_error};
+
+use crate::ReadOptions;
 
 /// The rows that a layout is told from.
 pub const SAMPLE_ROWS: usize = 100;
@@ -17,12 +20,16 @@ pub const SAMPLE_ROWS: usize = 100;
 /// The last rows of a sample that may be totals and notes.
 const MOST_FOOTERS: usize = 10;
 
+/// Fewer cells beside a table are notes, wherever they stand.
+const FEWEST_VALUES: usize = 5;
+
 /// The labels of rows that sum up the others.
-const TOTALS: &str = "total totals grandtotal subtotal sum 合计 总计 小计 汇总 总和 平均分 平均数 标准差 最高分 最低分 最大值 最小值 中位数";
+const TOTALS: &str = "total totals grandtotal subtotal sum 合计 总计 小计 汇总 总和 平均分 平均数 平均值 均值 标准差 最高分 最低分 最大值 最小值 中位数";
 
 /// Where the table stands among the rows that are not blank.
 pub struct Layout {
-    pub header_row: Option<usize>,
+    /// Empty if there is no header.
+    pub header_rows: Range<usize>,
     pub first_row: usize,
     pub names: Vec<String>,
     /// Where each column stands in a row.
@@ -30,8 +37,12 @@ pub struct Layout {
     /// The cells of a row, notes at the side included. Any further ones must be empty.
     pub width: usize,
     pub notes: Vec<Text>,
+    /// Whether an empty row among the others counts, as nothing but their places tells the rows apart.
+    pub keeps_empty_rows: bool,
     /// For each position in a row, whether it holds numbers or dates.
     is_numeric: Vec<bool>,
+    /// Whether the first column has many values, all different, so that it holds no category.
+    has_row_names: bool,
     /// The values seen in the first columns, none of which can be the label of a totals row.
     words: HashSet<String>,
 }
@@ -70,6 +81,11 @@ fn tally<'a>(cells: impl Iterator<Item = &'a str>) -> (usize, usize) {
     })
 }
 
+/// Whether `cell` is short enough for a column's name, and no remark.
+fn is_name(cell: &str) -> bool {
+    cell.chars().count() <= 20 && !cell.contains([':', '：', '=', '，', '。'])
+}
+
 fn label_of(cell: &str) -> String {
     cell.trim_end_matches([':', '：']).to_lowercase()
 }
@@ -88,7 +104,8 @@ fn quote(row: &[Cow<str>]) -> String {
 
 impl Layout {
     /// The layout of a table whose first rows, blank ones aside, are `rows`.
-    pub fn detect(rows: &[Vec<Cow<str>>], has_header: Option<bool>) -> Result<Self> {
+    pub fn detect(rows: &[Vec<Cow<str>>], options: &ReadOptions) -> Result<Self> {
+        let (has_header, expected) = (options.header, &options.expected.features);
         if rows.is_empty() {
             return Err(data_error!(
                 "there is no data; give a table with one row per sample",
@@ -97,15 +114,29 @@ impl Layout {
         }
         limits::check_size(0, rows.iter().map(Vec::len).max().unwrap_or(0))?;
         let sample = Sample::new(rows);
-        let (header_row, first_row) = sample.find_header(has_header);
+        let (mut header_row, mut first_row) = sample.find_header(has_header);
+        if let Some(row) = rows.iter().position(|row| names_all(row, expected))
+            && has_header.is_none()
+            && header_row.is_none()
+        {
+            (header_row, first_row) = (Some(row), row + 1);
+        }
+        let mut header_rows = header_row.map_or(0..0, |row| row..row + 1);
+        let two_rows =
+            header_row.filter(|row| row + 1 == first_row).and_then(|row| sample.two_row_header(row));
+        if two_rows.is_some() {
+            (header_rows.end, first_row) = (first_row + 1, first_row + 1);
+        }
         let first_row = first_row + usize::from(sample.is_leading_total(first_row));
         let data = &rows[first_row..];
-        let header = header_row.map(|row| name_each_cell(&rows[row], data, sample.width));
+        let header =
+            two_rows.or_else(|| header_row.map(|row| name_each_cell(&rows[row], data, sample.width)));
         let width = header.as_ref().map_or(sample.width, Vec::len);
-        let (positions, has_side_notes) = find_columns(header.as_deref(), data, width);
+        let (positions, has_side_notes) =
+            find_columns(header.as_deref(), data, width, rows.len() < SAMPLE_ROWS);
         let names =
             distinct_names(positions.iter().map(|&at| header.as_ref().map_or("", |header| cell(header, at))));
-        let skipped = (0..first_row).filter(|row| Some(*row) != header_row).map(|row| quote(&rows[row]));
+        let skipped = (0..first_row).filter(|row| !header_rows.contains(row)).map(|row| quote(&rows[row]));
         let mut notes: Vec<Text> = skipped
             .map(|line| {
                 text!("Skipped a line above the data: \"{line}\".", "已跳过数据上方的一行：“{line}”。")
@@ -129,14 +160,17 @@ impl Layout {
         let rows_of_data = || data.iter().rev().skip(MOST_FOOTERS.min(data.len() / 2));
         let words =
             firsts.flat_map(|&at| rows_of_data().map(move |row| cell(row, at).to_lowercase())).collect();
+        let row_names: HashSet<&str> = data.iter().map(|row| cell(row, positions[0])).collect();
         let width = if header.is_some() { width } else { positions[positions.len() - 1] + 1 };
         Ok(Self {
-            header_row,
+            header_rows,
+            keeps_empty_rows: names.len() == expected.len(),
             first_row,
             names,
             positions,
             width,
             notes,
+            has_row_names: row_names.len() >= data.len().max(10),
             is_numeric: sample.is_numeric,
             words,
         })
@@ -147,17 +181,18 @@ impl Layout {
         (0..self.positions.len()).filter(|&column| self.is_numeric.get(self.positions[column]) == Some(&true))
     }
 
-    /// The decimal mark as `given`, else as the cells of `sample` show it, else `fallback`.
+    /// The decimal mark as it is given, else as the cells of `sample` show it, else as expected, else `fallback`.
     pub fn decimal(
         &self,
         sample: &[Vec<Cow<str>>],
-        given: Option<char>,
+        options: &ReadOptions,
         fallback: Decimal,
     ) -> Result<Decimal> {
+        let fallback = if options.expected.decimal_comma { Decimal::Likely(Mark::Comma) } else { fallback };
         let cells = sample
             .iter()
             .flat_map(|row| self.numeric_columns().map(|column| cell(row, self.positions[column])));
-        match given {
+        match options.decimal {
             None => Ok(Decimal::shown_by(cells).unwrap_or(fallback)),
             Some('.') => Ok(Decimal::Given(Mark::Point)),
             Some(',') => Ok(Decimal::Given(Mark::Comma)),
@@ -170,8 +205,8 @@ impl Layout {
 
     /// Whether `row`, which has no data below it, is a note or a total. If so, that is noted.
     pub fn skip_footer(&mut self, row: &[Cow<str>], above: &[Cow<str>]) -> bool {
-        // These may also be someone's name, or a category.
-        const SUMMARIES: &str = "mean average median sd std min max 平均 平均值 均值";
+        // These may also be a category, and the last two someone's name.
+        const SUMMARIES: &str = "mean average median sd std 平均 min max";
         let first =
             self.positions.iter().map(|&at| cell(row, at)).find(|cell| !cell.is_empty()).unwrap_or_default();
         let label = label_of(first);
@@ -185,11 +220,17 @@ impl Layout {
         let is_among = |words: &str| is_among(&label, words);
         let has_gaps = filled(row) < self.names.len();
         let is_total = (is_among(TOTALS) && (is_first || has_gaps))
-            || (is_among(SUMMARIES) && (among_numbers || (has_gaps && !label.is_ascii())));
-        let is_prose = among_numbers || (is_first && label.contains([' ', ':', '：', '`']));
+            || (is_among(SUMMARIES) && (among_numbers || (has_gaps && !label.is_ascii())))
+            || (is_among(SUMMARIES) && is_first && self.has_row_names && !is_among("min max"));
+        let spaces = |words: &str| words.matches(' ').count();
+        let is_like_others =
+            row.len() == self.width && self.words.iter().any(|known| spaces(known) >= spaces(&label));
+        let is_prose = among_numbers
+            || (is_first && (label.contains([':', '：', '`']) || (label.contains(' ') && !is_like_others)));
+        let is_signature = row.iter().all(|cell| cell.is_empty() || (cell.contains('：') && !is_date(cell)));
         let is_short = filled(row) == 1
             || (row.len() != self.width && tally(row.iter().map(|cell| &**cell)).0 == 0 && among_numbers);
-        let is_footer = self.names.len() > 1 && (is_total || (is_prose && is_short));
+        let is_footer = self.names.len() > 1 && (is_total || (is_prose && is_short) || is_signature);
         if is_footer {
             let line = quote(row);
             self.notes.push(text!(
@@ -256,7 +297,8 @@ impl<'a> Sample<'a> {
         (header, (header.map_or(0, |row| row + 1)..rows.len()).find(is_data).unwrap_or(rows.len()))
     }
 
-    /// Whether `row` is labelled as the total of those below it, as in a yearbook, and towers over them.
+    /// Whether `row` is labelled as the total of those below it, as in a yearbook. `Total` may be a name, and must
+    /// tower over them.
     fn is_leading_total(&self, row: usize) -> bool {
         let Some((top, below)) = self.rows[row..].split_first() else { return false };
         let label = label_of(cell(top, 0));
@@ -268,7 +310,28 @@ impl<'a> Sample<'a> {
         };
         is_among(&label, TOTALS)
             && below.iter().all(|cells| label_of(cell(cells, 0)) != label)
-            && (0..self.width).any(towers)
+            && (!label.is_ascii() || (0..self.width).any(towers))
+    }
+
+    /// The names in row `upper` and the next, if that only divides the names that span several columns.
+    ///
+    /// The lower row then looks like data when its names are numbers, as years and wavelengths are.
+    fn two_row_header(&self, upper: usize) -> Option<Vec<Cow<'a, str>>> {
+        let (upper, lower) = (&self.rows[upper], self.rows.get(upper + 1)?);
+        let has_data = |at: &usize| self.body.iter().any(|row| !cell(row, *at).is_empty());
+        let columns: Vec<usize> = (0..self.width).filter(has_data).collect();
+        let is_spanned = |at: usize| {
+            cell(upper, at).is_empty()
+                || (columns.binary_search(&(at + 1)).is_ok() && cell(upper, at + 1).is_empty())
+        };
+        let (spanned, single): (Vec<usize>, Vec<usize>) = columns.iter().partition(|&&at| is_spanned(at));
+        let divides = !cell(upper, *columns.first()?).is_empty()
+            && !spanned.is_empty()
+            && !single.is_empty()
+            && spanned.iter().all(|&at| !cell(lower, at).is_empty())
+            && single.iter().all(|&at| ["", cell(upper, at)].contains(&cell(lower, at)));
+        let name = |at: usize| lower.get(at).filter(|name| !name.is_empty()).or(upper.get(at)).cloned();
+        divides.then(|| (0..self.width).map(|at| name(at).unwrap_or_default()).collect())
     }
 
     fn tally_numeric(&self, row: &[Cow<str>]) -> (usize, usize) {
@@ -361,6 +424,13 @@ impl<'a> Sample<'a> {
     }
 }
 
+/// Whether `row` holds each of some `expected` names.
+fn names_all(row: &[Cow<str>], expected: &[String]) -> bool {
+    let cells = || row.iter().map(|cell| &**cell).collect::<HashSet<_>>();
+    expected.first().is_some_and(|first| row.iter().any(|cell| cell == first))
+        && cells().is_superset(&expected.iter().map(String::as_str).collect())
+}
+
 /// A name, perhaps empty, for each cell of a row. R writes no name over its row names.
 fn name_each_cell<'a>(header: &[Cow<'a, str>], data: &[Vec<Cow<str>>], width: usize) -> Vec<Cow<'a, str>> {
     let mut names = header.to_vec();
@@ -379,7 +449,14 @@ fn name_each_cell<'a>(header: &[Cow<'a, str>], data: &[Vec<Cow<str>>], width: us
 }
 
 /// The positions of the table's columns, and whether notes stand to the right of them.
-fn find_columns(header: Option<&[Cow<str>]>, data: &[Vec<Cow<str>>], width: usize) -> (Vec<usize>, bool) {
+///
+/// Unless `data` `is_whole`, a column that is empty there may have values further down.
+fn find_columns(
+    header: Option<&[Cow<str>]>,
+    data: &[Vec<Cow<str>>],
+    width: usize,
+    is_whole: bool,
+) -> (Vec<usize>, bool) {
     let counts: Vec<usize> =
         (0..width).map(|at| data.iter().filter(|row| !cell(row, at).is_empty()).count()).collect();
     let is_named = |at: usize| header.is_some_and(|header| !cell(header, at).is_empty());
@@ -389,7 +466,17 @@ fn find_columns(header: Option<&[Cow<str>]>, data: &[Vec<Cow<str>>], width: usiz
     if header.is_none() {
         return ((first..=last).collect(), false);
     }
-    let last_dense = (0..width).rfind(|&at| 2 * counts[at] > data.len()).unwrap_or(last);
+    // Notes stand together at the top, where the cells of a sparse column are scattered, late or many numbers.
+    let is_data = |at: usize| match data.iter().rposition(|row| !cell(row, at).is_empty()) {
+        Some(last) if counts[at] >= FEWEST_VALUES && last >= 2 * counts[at] => true,
+        Some(last) => {
+            let (numbers, words) = tally(data.iter().map(|row| cell(row, at)));
+            last >= SAMPLE_ROWS / 2 || numbers >= words.max(4 * FEWEST_VALUES)
+        }
+        None => !is_whole && header.is_some_and(|header| is_name(cell(header, at))),
+    };
+    let is_dense = |&at: &usize| 2 * counts[at] > data.len() || (is_named(at) && is_data(at));
+    let last_dense = (0..width).rfind(is_dense).unwrap_or(last);
     let end = (last_dense + 1..=last).find(|&at| !is_named(at)).unwrap_or(last + 1);
     ((first..end).filter(|&at| at == first || is_used(at)).collect(), end <= last)
 }

@@ -35,6 +35,18 @@ pub struct ReadOptions {
     pub header: Option<bool>,
     /// The decimal mark, `.` or `,`.
     pub decimal: Option<char>,
+    /// What is known from a model's training data.
+    pub expected: Expected,
+}
+
+/// What a model's training data tells about a later file, which may have too few rows to show it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Expected {
+    /// Whether `1,234` and `1.234` have a decimal comma, where the file does not show its own mark.
+    pub decimal_comma: bool,
+    /// The columns that a file to predict must have. A row that names them is the header. In a file of these columns
+    /// alone, an empty row among the others is one whose every cell is missing.
+    pub features: Vec<String>,
 }
 
 impl ReadOptions {

@@ -153,7 +153,7 @@ impl Leaf<'_> {
             size += cell.len() as u64;
             check_unpacked(size)
         })?;
-        Column::typed(name, &cells, Decimal::default())
+        Column::typed_with_text(name, &cells, Decimal::default())
     }
 
     fn each_value<T: DataType>(&self, mut take: impl FnMut(Option<&T::T>) -> Result<()>) -> Result<()> {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use foldwise_core::table::number::Mark;
 use foldwise_core::table::{Column, Origin, defused};
 use foldwise_core::{Result, Row, Table};
 
@@ -66,7 +67,7 @@ impl Source {
         self.table_as_written(|_| false)
     }
 
-    /// The whole table. In delimited text, the columns that `as_written` picks stay text: `007` is not read as 7.
+    /// The whole table. The columns that `as_written` picks stay text: `007` is not read as 7.
     pub fn table_as_written(&self, as_written: impl Fn(&str) -> bool + Sync) -> Result<Table> {
         self.select(&(0..self.names().len()).collect::<Vec<_>>(), &as_written)
     }
@@ -82,7 +83,13 @@ impl Source {
         positions.dedup();
         let columns = match &self.content {
             Content::Delimited(text) => text.columns(&positions, as_written),
-            Content::Loaded { columns, .. } => Ok(positions.iter().map(|&at| columns[at].clone()).collect()),
+            Content::Loaded { columns, .. } => {
+                let select = |column: &Column| {
+                    let cells = if as_written(&column.name) { column.as_written() } else { column };
+                    Column { name: column.name.clone(), ..cells.clone() }
+                };
+                Ok(positions.iter().map(|&at| select(&columns[at])).collect())
+            }
         };
         let table = columns.map(|columns| Table { columns, origin: self.origin.clone() });
         table.and_then(|table| table.check().map(|()| table)).map_err(|error| self.origin.blame(error))
@@ -109,8 +116,9 @@ impl Source {
     pub fn each_row(&self, mut take: impl FnMut(Row, &[u8]) -> Result<()>) -> Result<()> {
         match self.body() {
             Ok(body) => body.each_row(take),
-            Err(columns) => (0..columns.first().map_or(0, Column::rows) as Row)
-                .try_for_each(|row| take(row, &csv_line(columns.iter().map(|column| column.cell(row))))),
+            Err(columns) => (0..columns.first().map_or(0, Column::rows) as Row).try_for_each(|row| {
+                take(row, &csv_line(columns.iter().map(|column| column.as_written().cell(row))))
+            }),
         }
     }
 
@@ -177,6 +185,7 @@ impl Content {
             options.refuse_all_but(&["--encoding", "--separator", "--header", "--decimal"], "CSV")?;
             let text = Delimited::open(file, &head, options)?;
             (origin.format, origin.notes) = (Some(text.describe()), text.layout.notes.clone());
+            origin.has_decimal_comma = text.decimal.mark() == Some(Mark::Comma);
             return Ok(Self::Delimited(Box::new(text)));
         };
         options.refuse_all_but(&["--encoding"], format)?;

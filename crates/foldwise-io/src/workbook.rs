@@ -35,7 +35,7 @@ pub fn read(bytes: &[u8], options: &ReadOptions, origin: &mut Origin) -> Result<
         Ok((name, sheet))
     })?;
     origin.sheet = Some(name);
-    read_grid(sheet.rows(), options, &mut origin.notes)
+    read_grid(sheet.rows(), options, origin)
 }
 
 /// The sizes that an archive declares give a quick refusal, and the true ones a sure one.

@@ -73,7 +73,7 @@ impl DataOptions {
         let (task, date_order) = (parsed(self.task.as_deref())?, parsed(self.date_order.as_deref())?);
         let roles =
             Roles { target, task, positive, features, drop, group, time, date_order, ..Roles::default() };
-        Ok((ReadOptions { sheet, encoding, separator, header, decimal }, roles))
+        Ok((ReadOptions { sheet, encoding, separator, header, decimal, ..ReadOptions::default() }, roles))
     }
 }
 

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldwise_core::audit::{self, Subject, Suspect};
-use foldwise_core::task::{DataSummary, Prepared, Role, Roles, prepare, prepare_split, prepare_test};
+use foldwise_core::task::{
+    DataSummary, Notation, Prepared, Role, Roles, in_notation, prepare, prepare_split, prepare_test,
+};
 use foldwise_core::{Finding, Result, Table, Target, Task, text, usage_error};
 use foldwise_io::{ReadOptions, Source};
 
@@ -139,6 +141,17 @@ impl Loaded {
         Self { table, task: prepared.task, data: prepared.data, findings: prepared.findings }
     }
 
+    /// How each feature of numbers was written, and the target of a regression.
+    pub(crate) fn notations(&self, source: &Data) -> impl Iterator<Item = (&str, Notation)> {
+        let (is_regression, date_order) = (self.task.classes().is_none(), source.roles.date_order);
+        let columns = self.table.columns.iter().zip(&self.data.columns);
+        columns
+            .filter(move |(_, summary)| {
+                summary.role == Role::Feature || (summary.role == Role::Target && is_regression)
+            })
+            .filter_map(move |(column, _)| Some((column.name.as_str(), Notation::of(column, date_order)?)))
+    }
+
     pub(crate) fn subject(&self, source: &Data) -> Subject<'_> {
         Subject {
             table: &self.table,
@@ -168,8 +181,11 @@ pub(crate) fn load_test(
     suspects: &[Suspect],
     test: &Data,
 ) -> Result<Prepared> {
+    let mut test = test.clone();
+    test.read.expected.decimal_comma = train.table.origin.has_decimal_comma && test.path().is_some();
     let table = test.table()?;
-    let mut prepared = prepare_test(&table, &train.task, &source.roles)?;
+    let on_scale = in_notation(&table, train.notations(source), source.roles.date_order)?;
+    let mut prepared = prepare_test(&on_scale, &train.task, &source.roles)?;
     for Finding { message, .. } in &mut prepared.findings {
         *message = text!("In the test file: {message}", "测试文件：{message}", message = message);
     }

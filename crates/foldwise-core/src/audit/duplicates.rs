@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::likeness::Variable;
 use super::{Remedy, Suspect, can_move_a_score};
 use crate::hash::{absorb, below, first_copies, mix};
+use crate::table::number::extent;
 use crate::task::Groups;
 use crate::wording::percent_of;
 use crate::{FindingCode, Row, Task, text};
@@ -55,10 +56,6 @@ pub(super) fn beyond_chance(matches: usize, by_chance: usize, rows: usize) -> bo
 }
 
 pub(super) fn suspect(task: &Task) -> Option<Suspect> {
-    // Forward in time, a row that recurs later is a new observation.
-    if task.times.is_some() {
-        return None;
-    }
     let (rows, pairs) = (task.rows(), copies(task, row_hashes(task)));
     let &(original, copy) = pairs.first()?;
     if !beyond_chance(pairs.len(), copies(task, chance_hashes(task)).len(), rows) {
@@ -95,7 +92,14 @@ fn group_of(task: &Task, row: usize) -> usize {
 /// Each row that repeats an earlier one of another group, after that earlier row.
 fn copies(task: &Task, hashes: Vec<u64>) -> Vec<(usize, usize)> {
     let pairs = first_copies(&hashes).into_iter().map(|first| first as usize).zip(0..);
-    pairs.filter(|&(original, copy)| group_of(task, original) != group_of(task, copy)).collect()
+    // A reading that stays the same for a while is no copy, and seldom reaches across a cut in time.
+    let times = task.times.as_ref().map(|times| &times.values);
+    let soon = times.and_then(|times| extent(times)).map_or(0.0, |(first, last)| (last - first) / 20.0);
+    let are_apart = |&(original, copy): &(usize, usize)| {
+        group_of(task, original) != group_of(task, copy)
+            && times.is_none_or(|times| (times[original] - times[copy]).abs() > soon)
+    };
+    pairs.filter(are_apart).collect()
 }
 
 /// A number for each row that it shares with its group, and with every group that `pairs` link to that.

@@ -10,7 +10,7 @@ use crate::hash::mix_text;
 use crate::table::number::sort_key;
 use crate::table::number::{are_whole, is_missing};
 use crate::table::period::are_periods;
-use crate::table::{Column, Values, excerpt};
+use crate::table::{Column, Values, excerpt, has_more_than};
 use crate::task::{ColumnKind, ColumnSummary, Groups, Role, count_codes, groups_of, words_of};
 use crate::wording::{argument, percent_of};
 use crate::{FindingCode, Row, Task, text};
@@ -23,6 +23,9 @@ const CHINESE_ENDINGS: &[&str] = &["名称", "简称", "姓名"];
 const ENDINGS: &[&str] = &["id", "no", "nr", "nbr", "num", "number", "code", "name", "#"];
 
 const MOST_SUSPECTS: usize = 2;
+
+/// The most different starts of identifiers whose rest may name a group.
+const MOST_STARTS: usize = 4;
 
 /// Whether the column's name or role says that it identifies something.
 pub(super) fn is_telling(column: &ColumnSummary) -> bool {
@@ -39,10 +42,17 @@ pub(super) fn is_telling(column: &ColumnSummary) -> bool {
     named || (column.role == Role::Identifier && column.kind != ColumnKind::Date)
 }
 
-/// A way to group the rows: by a column, or by its text up to the `cut`th break.
+/// The part of an identifier before one of its [`breaks`], or after the first.
+#[derive(Clone, Copy)]
+enum Cut {
+    Before(usize),
+    AfterFirst,
+}
+
+/// A way to group the rows: by a column, or by a part of its text.
 struct Candidate<'a> {
     column: &'a Column,
-    cut: Option<usize>,
+    cut: Option<Cut>,
     prior: Prior,
     /// A key for each distinct text; `None` where the cell is missing.
     level_keys: Vec<Option<i64>>,
@@ -99,24 +109,27 @@ fn candidates<'a>(column: &'a Column, summary: &ColumnSummary) -> Vec<Candidate<
         .get(levels.len() / 2)
         .filter(|_| is_identifier && !is_date)
         .map_or(0, |level| breaks(level).take(4).count());
-    let candidate = |cut: Option<usize>| {
-        let key = |level: &String| (!is_missing(level)).then(|| mix_text(0, prefix(level, cut)) as i64);
+    let candidate = |cut: Option<Cut>| {
+        let key = |level: &String| (!is_missing(level)).then(|| mix_text(0, part(level, cut)) as i64);
         let prior = match levels {
+            // Two sites may each number their own patients from 1.
+            _ if matches!(cut, Some(Cut::AfterFirst)) => Prior::Categories,
             _ if cut.is_some() || is_telling(summary) => Prior::Telling,
             [] => Prior::WholeNumbers,
             _ => Prior::Categories,
         };
         let plain =
             Candidate { column, cut, prior, level_keys: levels.iter().map(key).collect(), filled_down: None };
-        // The gaps may as well be missing identifiers, so the name is no evidence for the groups that they make.
+        // A few gaps may as well be missing identifiers, so the name is no evidence for the groups that they make.
         let filled_down = plain.fill_down(summary);
-        Candidate {
-            prior: if filled_down.is_some() { Prior::Categories } else { prior },
-            filled_down,
-            ..plain
-        }
+        let is_doubtful = filled_down.is_some() && 3 * summary.missing < 2 * column.rows();
+        Candidate { prior: if is_doubtful { Prior::Categories } else { prior }, filled_down, ..plain }
     };
-    std::iter::once(None).chain((0..cuts).map(Some)).map(candidate).collect()
+    // Eyes, sides and visits are few, and may stand before the patient: `OD_001`.
+    let few_starts =
+        || !has_more_than(MOST_STARTS, levels.iter().map(|level| part(level, Some(Cut::Before(0)))));
+    let ending = (cuts > 0 && few_starts()).then_some(Cut::AfterFirst);
+    std::iter::once(None).chain((0..cuts).map(Cut::Before).chain(ending).map(Some)).map(candidate).collect()
 }
 
 /// Where `P01_3`, `P01R3` or `P01 (2)` could be cut: at a separator, or where digits end.
@@ -126,8 +139,12 @@ fn breaks(text: &str) -> impl Iterator<Item = usize> {
     text.as_bytes().windows(2).zip(1..).filter(move |(pair, _)| is_break(pair)).map(|(_, place)| place)
 }
 
-fn prefix(text: &str, cut: Option<usize>) -> &str {
-    cut.and_then(|cut| breaks(text).nth(cut)).map_or(text, |end| &text[..end])
+fn part(text: &str, cut: Option<Cut>) -> &str {
+    match cut {
+        None => text,
+        Some(Cut::Before(place)) => breaks(text).nth(place).map_or(text, |end| &text[..end]),
+        Some(Cut::AfterFirst) => breaks(text).next().map_or(text, |start| &text[start..]),
+    }
 }
 
 /// Whether keeping the `coarse` groups whole keeps the `fine` ones whole too.
@@ -188,7 +205,7 @@ impl Candidate<'_> {
         let share = percent_of(task.rows() - rows_alone(&groups), task.rows());
         let typed = argument(name);
         let first = self.column.cell(task.row_numbers[0] - 1);
-        let (whole, start) = (excerpt(&first), excerpt(prefix(&first, self.cut)));
+        let (whole, shared) = (excerpt(&first), excerpt(part(&first, self.cut)));
         let (source, closing, advice) = match self.cut {
             None => (
                 text!("Column \"{name}\"", "列“{name}”"),
@@ -203,16 +220,16 @@ impl Candidate<'_> {
             ),
             Some(_) => (
                 text!(
-                    "The start of \"{name}\" ({start} in {whole})",
-                    "“{name}”的前缀（如 {whole} 中的 {start}）"
+                    "A part of \"{name}\" ({shared} in {whole})",
+                    "“{name}”的一部分（如 {whole} 中的 {shared}）"
                 ),
                 text!(
-                    "With each prefix of \"{name}\" kept on one side of every split",
-                    "让“{name}”前缀相同的行始终位于划分的同一侧后"
+                    "With each such part of \"{name}\" kept on one side of every split",
+                    "让“{name}”中该部分相同的行始终位于划分的同一侧后"
                 ),
                 text!(
-                    "If the model is meant for new ones, put that prefix in a column and give it as --group.",
-                    "如果模型要用于新的个体，请把该前缀单独存为一列，并用 --group 指定。"
+                    "If the model is meant for new ones, put that part in a column and give it as --group.",
+                    "如果模型要用于新的个体，请把该部分单独存为一列，并用 --group 指定。"
                 ),
             ),
         };

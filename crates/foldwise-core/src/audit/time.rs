@@ -1,11 +1,9 @@
 //! Columns of dates or times along which the target drifts, so that shuffled splits peek at the future.
 
-use std::ops::Range;
-
 use super::likeness::{Variable, neighbours, some_rows};
 use super::{Remedy, Subject, Suspect};
-use crate::table::number::is_missing_number;
-use crate::table::number::sort_key;
+use crate::table::date::YEARS;
+use crate::table::number::{is_missing_number, sort_key};
 use crate::table::period::are_periods;
 use crate::table::{Column, Values, has_more_than};
 use crate::task::{ColumnKind, ColumnSummary, DateOrder, Role, Times, pick, times_of, words_of};
@@ -19,12 +17,11 @@ const NAMES: &[&str] =
     &["time", "year", "week", "day", "period", "时间", "日期", "年", "年份", "年度", "年月", "时间戳"];
 /// Names that mark a time when the numbers run on past one year's, in the file's order. Else they may be ages.
 const SEASONS: &[&str] = &["month", "quarter", "月份", "季度"];
-/// The day of birth describes a person, and is not when the row was recorded.
-const BIRTH: &[&str] = &["birth", "birthdate", "birthday", "born", "dob", "生日"];
+/// Names that leave no doubt that `202403` is a month.
+const MONTHS: &[&str] = &["month", "ym", "yearmonth", "yyyymm", "月份"];
 
 /// The fewest different times: of any kind, and of calendar years.
 const FEWEST_TIMES: (usize, usize) = (10, 6);
-const YEARS: Range<f64> = 1900.0..2100.0;
 
 /// Neighbours in time must differ by at most this share of what random rows do.
 const MOST_GAP: f64 = 0.8;
@@ -36,9 +33,15 @@ fn is_time(column: &Column, summary: &ColumnSummary) -> bool {
         Values::Numbers(numbers) => summary.kind == ColumnKind::Number && count_time(&column.name, numbers),
         Values::Text { levels, .. } => are_periods(levels),
     };
-    let is_birth =
-        || words_of(&column.name).iter().any(|word| BIRTH.contains(&word.as_str()) || word.contains("出生"));
-    holds_times && summary.role != Role::Target && !is_birth()
+    holds_times && summary.role != Role::Target && !words_of(&column.name).iter().any(|word| is_birth(word))
+}
+
+/// The day of birth describes a person, and is not when the row was recorded. That of a `childbirth` or 发生日期 is.
+fn is_birth(word: &str) -> bool {
+    ["born", "dob"].contains(&word.trim_end_matches(char::is_numeric))
+        || word.starts_with("birth")
+        || word.contains("出生")
+        || ["ofbirth", "生日"].iter().any(|ending| word.ends_with(ending))
 }
 
 fn count_time(name: &str, numbers: &[f64]) -> bool {
@@ -55,6 +58,7 @@ fn count_time(name: &str, numbers: &[f64]) -> bool {
     let name = words.concat();
     words.iter().any(|word| WORDS.contains(&word.as_str()))
         || NAMES.contains(&name.as_str())
+        || (MONTHS.contains(&name.as_str()) && are_months())
         || ((are_months() || (SEASONS.contains(&name.as_str()) && runs_on())) && spans_years())
 }
 

@@ -8,7 +8,7 @@ mod verdict;
 
 pub use scores::{Cell, ClassScores, Estimate, Importance, SplitScores, TestScores, Training, Tuning};
 pub use splitting::{Planned, Splitting};
-pub use verdict::{Claim, Comparison, Leak, LeakScores, SchemeEffect, Verdict};
+pub use verdict::{Claim, Comparison, Guess, Leak, LeakScores, SchemeEffect, Verdict};
 
 use std::sync::Arc;
 

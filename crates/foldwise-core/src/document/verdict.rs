@@ -33,11 +33,29 @@ pub struct Claim {
     pub baseline: Option<f64>,
     /// Whether the paired test finds it better than the baseline, and than guessing; `None` when there was no test.
     pub beats_baseline: Option<bool>,
-    /// Whether it is ahead of the baseline, but not shown to be ahead of random classes or, by MAE, of the median.
+    /// Whether it is ahead of the baseline, but not shown to be ahead of a better guess.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub matched_by_guessing: bool,
+    /// That guess.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub guess: Option<Guess>,
+    /// The score of repeating the target of the row before in time, where that is at least as good.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub previous_row: Option<f64>,
     /// The score to expect of the winner once its having been picked is allowed for.
     pub corrected: Option<f64>,
+}
+
+/// A way to ignore the features that can do better than the baseline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Guess {
+    /// Classes drawn at random.
+    RandomClasses,
+    /// The median of the training rows.
+    Median,
+    /// The target of the latest training rows.
+    LastKnown,
 }
 
 /// How much the choice of scheme matters.

@@ -53,7 +53,7 @@ impl<'a> FoldFile<'a> {
             Some(column) => {
                 Some(places_of_rows(column, |line| column.cell(line).parse::<Row>().ok()?.checked_sub(1))?)
             }
-            None => rows_by_identifier(folds, data)?
+            None => rows_by_identifier(folds, data, &["fold", "split"])?
                 .map(|(column, rows)| places_of_rows(column, |line| Some(rows[line as usize])))
                 .transpose()?,
         };

@@ -68,7 +68,7 @@ impl Absences {
                 tested.iter().for_each(|&(class, count)| {
                     absences.from_train[class] += usize::from(count == totals[class])
                 });
-            } else {
+            } else if plan.sizes(index).train > 0 {
                 absences.from_train.iter_mut().for_each(|splits| *splits += 1);
                 let trained = counts(labels, &plan.split(index).train, totals.len());
                 trained.iter().for_each(|&(class, _)| absences.from_train[class] -= 1);

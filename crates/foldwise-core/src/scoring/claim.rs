@@ -28,7 +28,8 @@ pub(super) fn claim(
     let beats =
         |other: &&Rival| Some(p_against(other)? < LEVEL && metric.gain(best.value - other.value) > 0.0);
     let is_ahead = baseline.first().and_then(beats);
-    let matched_by_guessing = is_ahead == Some(true) && guess::could_match(best, referee, plan);
+    let beaten = baseline.first().filter(|_| is_ahead == Some(true));
+    let guess = beaten.and_then(|baseline| guess::matching(best, baseline.value, referee, plan));
     Some(Claim {
         cv: cell.cv.clone(),
         best: cell.model.clone(),
@@ -36,8 +37,10 @@ pub(super) fn claim(
         interval: cell.metrics[&metric.to_string()].interval,
         tied: tied.map(|other| other.scored.cell.model.clone()).collect(),
         baseline: baseline.first().map(|baseline| baseline.value),
-        beats_baseline: is_ahead.map(|is_ahead| is_ahead && !matched_by_guessing),
-        matched_by_guessing,
+        beats_baseline: is_ahead.map(|is_ahead| is_ahead && guess.is_none()),
+        matched_by_guessing: guess.is_some(),
+        guess,
+        previous_row: guess::by_previous_row(best, referee, plan),
         corrected: optimism(&models, metric, schedule, seed).map(|luck| best.value - metric.gain(luck)),
     })
 }

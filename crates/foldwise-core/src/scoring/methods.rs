@@ -64,8 +64,8 @@ pub(super) fn intervals(task: &Task, schedule: &Schedule, references: &mut Vec<&
     let shape = if task.classes().is_some() {
         references.extend([WILSON, MEE, DELONG]);
         text!(
-            "The 95% intervals are Wilson's (1927) on the matching effective sample size. Metrics that weigh classes unequally also draw on a score interval over the classes (Mee, 1984). AUC was computed within splits wherever they hold both classes, with the variance of DeLong et al. (1988).",
-            "95% 置信区间采用相应有效样本量下的 Wilson（1927）区间；对各类别权重不等的指标，还采用按类别分层的得分区间（Mee，1984）。AUC 在同时含有正反类的划分内计算，其方差按 DeLong 等（1988）的方法估计。"
+            "The 95% intervals are Wilson's (1927) on the matching effective sample size. Metrics that weigh classes unequally also draw on a score interval over the classes (Mee, 1984). AUC was computed within splits wherever they hold both classes, with the variance of DeLong et al. (1988), and so was average precision where every split holds 30 rows of each class.",
+            "95% 置信区间采用相应有效样本量下的 Wilson（1927）区间；对各类别权重不等的指标，还采用按类别分层的得分区间（Mee，1984）。AUC 在同时含有正反类的划分内计算，其方差按 DeLong 等（1988）的方法估计；若每次划分中各类别都不少于 30 行，平均精确率也在划分内计算。"
         )
     } else {
         text!(

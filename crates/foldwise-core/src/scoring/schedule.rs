@@ -1,9 +1,10 @@
 //! A plan as the statistics see it: which predictions are pooled, and which are independent.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::plan::Design;
-
+use crate::table::has_more_than;
 use crate::{Plan, Row, Task};
 
 /// The most splits that a result lists one by one.
@@ -68,7 +69,7 @@ impl Schedule {
         rows.iter().for_each(|&row| times_tested[row as usize] += 1);
         let rows_tested = times_tested.iter().filter(|&&times| times > 0).count();
         let (pooling, rounds) = pool(plan, &rows, &starts, task.rows(), rows_tested);
-        let (unit, units, unit_of_row) = assign_units(task, &times_tested);
+        let (unit, units, unit_of_row) = assign_units(task, plan, &times_tested);
         let tested = || (0..task.rows()).filter(|&row| times_tested[row] > 0);
         let class_of = |row: usize| task.classes().map_or(0, |classes| classes.labels[row]);
         let mut class_rows = vec![0; task.classes().map_or(1, |classes| classes.names.len())];
@@ -211,12 +212,15 @@ fn partitions(rows: &[Row], starts: &[usize], all: usize) -> Option<Vec<Range<us
 }
 
 /// The kind of unit, how many of them are tested, and each tested row's.
-fn assign_units(task: &Task, times_tested: &[u32]) -> (Unit, usize, Vec<u32>) {
+fn assign_units(task: &Task, plan: &Plan, times_tested: &[u32]) -> (Unit, usize, Vec<u32>) {
     let tested = || (0..task.rows()).filter(|&row| times_tested[row] > 0);
-    let (unit, labels) = match (&task.times, &task.groups) {
-        (Some(times), _) => (Unit::TimeBlock, time_blocks(task, &times.values, tested().collect())),
-        (None, Some(groups)) => (Unit::Group, groups.codes.clone()),
-        (None, None) => (Unit::Row, (0..task.rows() as u32).collect()),
+    let blocks = times_followed(task, plan).map(|times| time_blocks(task, &times, tested().collect()));
+    // Groups that all start together fall into one block, and are then the better units.
+    let are_enough = |blocks: &Vec<u32>| has_more_than(TIME_BLOCKS.0 - 1, tested().map(|row| blocks[row]));
+    let (unit, labels) = match (blocks, &task.groups) {
+        (Some(blocks), groups) if groups.is_none() || are_enough(&blocks) => (Unit::TimeBlock, blocks),
+        (_, Some(groups)) => (Unit::Group, groups.codes.clone()),
+        _ => (Unit::Row, (0..task.rows() as u32).collect()),
     };
     let mut unit_of_label = vec![u32::MAX; labels.iter().max().map_or(0, |&most| most as usize + 1)];
     let (mut unit_of_row, mut units) = (vec![0; task.rows()], 0);
@@ -228,6 +232,14 @@ fn assign_units(task: &Task, times_tested: &[u32]) -> (Unit, usize, Vec<u32>) {
         unit_of_row[row] = *known;
     }
     (unit, units as usize, unit_of_row)
+}
+
+/// The time of each row, if `plan` goes forward in time. With no column of times, that is the order of the rows.
+pub(super) fn times_followed<'a>(task: &'a Task, plan: &Plan) -> Option<Cow<'a, [f64]>> {
+    match &task.times {
+        Some(times) => Some(Cow::Borrowed(&times.values)),
+        None => (plan.design() == Design::Time).then(|| (0..task.rows()).map(|row| row as f64).collect()),
+    }
 }
 
 /// Cuts the `tested` rows into equal runs of time. A timestamp stays whole, and so does a group.

@@ -7,7 +7,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use super::number::{count_missing, is_missing, spell};
-use super::{Cells, Decimal, typing};
+use super::{Cells, Decimal, typing, undefused};
 use crate::{Result, Row};
 
 /// The code of an empty cell in a [`Values::Text`] column.
@@ -20,8 +20,13 @@ pub struct Column {
     pub name: String,
     /// The cells.
     pub values: Values,
-    /// Stray words and `None` in a column of numbers, by ascending row. Their cells count as missing.
+    /// Stray words and `None` in a column of numbers, by ascending row. Their cells count as missing, except that
+    /// one such as `<0.5` has its bound.
     pub strays: Vec<(Row, String)>,
+    /// The unit or per cent sign that was taken off the numbers.
+    pub unit: Option<String>,
+    /// The text that the numbers were read from, where the file's own lines cannot be read again.
+    pub written: Option<Arc<Column>>,
 }
 
 /// The cells of one column.
@@ -41,7 +46,11 @@ pub enum Values {
 impl Column {
     /// A column of numbers, with NaN for a missing cell.
     pub fn numbers(name: impl Into<String>, numbers: Vec<f64>) -> Self {
-        Self { name: name.into(), values: Values::Numbers(Arc::new(numbers)), strays: Vec::new() }
+        Self::of(name.into(), Values::Numbers(Arc::new(numbers)))
+    }
+
+    fn of(name: String, values: Values) -> Self {
+        Self { name, values, strays: Vec::new(), unit: None, written: None }
     }
 
     /// A column typed from its cells, as if read from a file. An empty cell is missing.
@@ -67,11 +76,22 @@ impl Column {
         let mut code_of = |cell: &str| match levels.get_index_of(cell) {
             Some(code) => code as u32,
             None if cell.trim().is_empty() => EMPTY,
-            None => levels.insert_full(cell.trim().to_owned()).0 as u32,
+            None => levels.insert_full(undefused(cell.trim()).to_owned()).0 as u32,
         };
         let codes = cells.into_iter().map(|cell| code_of(cell.as_ref())).collect();
-        let values = Values::Text { codes, levels: levels.into_iter().collect() };
-        Self { name: name.into(), values, strays: Vec::new() }
+        Self::of(name.into(), Values::Text { codes, levels: levels.into_iter().collect() })
+    }
+
+    /// As [`typed`](Self::typed), keeping the text of numbers for [`as_written`](Self::as_written).
+    pub fn typed_with_text(name: impl Into<String>, cells: &Cells, decimal: Decimal) -> Result<Self> {
+        let column = Self::typed(name, cells, decimal)?;
+        let text = || Arc::new(Self::categories(&column.name, cells.iter()));
+        Ok(Self { written: matches!(column.values, Values::Numbers(_)).then(text), ..column })
+    }
+
+    /// The column with `007` for 7, if its text was kept.
+    pub fn as_written(&self) -> &Self {
+        self.written.as_deref().unwrap_or(self)
     }
 
     /// The number of rows.

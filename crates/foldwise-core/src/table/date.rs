@@ -1,5 +1,6 @@
 //! Dates as people write them: ISO, day first, month first, with month names, or as 2024年3月5日.
 
+use std::ops::Range;
 use std::str::FromStr;
 
 use jiff::Timestamp;
@@ -11,6 +12,9 @@ use crate::{Error, Result, usage_error};
 
 /// The seconds in a day.
 pub const DAY: f64 = 86_400.0;
+
+/// The numbers that are taken for years when nothing else says that they are.
+pub(crate) const YEARS: Range<f64> = 1900.0..2100.0;
 
 /// The order of the parts of a date such as `01/02/03`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -44,6 +44,8 @@ pub struct Origin {
     pub notes: Vec<Text>,
     /// Whether the format leaves out zeros, so that a numbered column that it never mentions is all zero.
     pub omits_zeros: bool,
+    /// Whether the file was read with a decimal comma.
+    pub has_decimal_comma: bool,
 }
 
 impl Origin {

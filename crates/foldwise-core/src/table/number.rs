@@ -18,7 +18,13 @@ pub const ROUNDER: f64 = EXACT_WHOLE / 2.0;
 /// Missing among numbers, but kept as written, since among numbered classes it may be one more.
 pub const NONE: &str = "None";
 
+/// The unit of a column of percentages, whose numbers are shares of 1.
+pub(crate) const PER_CENT: &str = "%";
+
 const CURRENCIES: [&str; 8] = ["US$", "HK$", "R$", "USD", "EUR", "GBP", "CNY", "RMB"];
+
+/// What a laboratory prints after a value outside its normal range.
+const OUT_OF_RANGE: [char; 2] = ['↑', '↓'];
 
 const MISSING: &[&str] = &[
     "", "?", "？", "n/a", "nan", "null", "<na>", "\\n", "#n/a", "#na", "#div/0!", "#value!", "#ref!",
@@ -152,7 +158,7 @@ pub fn parse(cell: &str, mark: Mark) -> Option<f64> {
         return None;
     }
     let narrow: String = cell.chars().map(narrow).collect();
-    let (negative, amount) = take_sign(unwrap_spreadsheet_text(&narrow));
+    let (negative, amount) = take_sign(unwrap_spreadsheet_text(narrow.trim_end_matches(OUT_OF_RANGE)));
     let (amount, percent) = amount.strip_suffix('%').map_or((amount, false), |rest| (rest.trim_end(), true));
     let mut digits = ungroup(amount, mark)?;
     if percent {
@@ -160,6 +166,12 @@ pub fn parse(cell: &str, mark: Mark) -> Option<f64> {
         digits.push_str("e-2");
     }
     digits.parse::<f64>().ok().map(|number| if negative { -number } else { number })
+}
+
+/// What follows the sign in `<0.5` or `≥90`, as a value beyond an instrument's range is written.
+pub(crate) fn bound_in(cell: &str) -> Option<&str> {
+    let rest = cell.strip_prefix(['<', '>', '≤', '≥', '＜', '＞'])?;
+    Some(rest.trim_start_matches(['=', ' '])).filter(|bound| is_number(bound))
 }
 
 /// Whether a glance shows that `cell` is no number, however it is dressed.

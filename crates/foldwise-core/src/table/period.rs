@@ -1,7 +1,7 @@
 //! Quarters and months that are no dates as they stand, but can order rows: `2024Q1`, `2024年第1季度`, `Jan-24`.
 
-use super::date::{MONTHS, full_year, midnight};
-use super::number::is_missing;
+use super::date::{DAY, MONTHS, full_year, midnight};
+use super::number::{extent, is_missing};
 
 /// The start of the period in seconds since 1970.
 pub(crate) fn start_of(cell: &str) -> Option<f64> {
@@ -13,7 +13,19 @@ pub(crate) fn start_of(cell: &str) -> Option<f64> {
 /// Whether all these distinct values are periods, missing ones aside.
 pub(crate) fn are_periods(levels: &[String]) -> bool {
     let mut present = levels.iter().filter(|level| !is_missing(level)).peekable();
-    present.peek().is_some() && present.all(|level| start_of(level).is_some())
+    present.peek().is_some() && present.clone().all(|level| start_of(level).is_some()) && !are_days(present)
+}
+
+/// Whether cells such as `Jan-24` lie closer together as days of one year than as months of several.
+fn are_days<'a>(cells: impl Iterator<Item = &'a String>) -> bool {
+    const LEAP_YEAR: u32 = 2000;
+    let places = |cell: &String| {
+        let (year, month) = short_month(&cell.to_ascii_lowercase())?;
+        Some((midnight(LEAP_YEAR, month, year % 100)? / DAY, f64::from(12 * year + month)))
+    };
+    let span = |places: &[f64]| extent(places).map(|(first, last)| last - first);
+    let both: Option<(Vec<f64>, Vec<f64>)> = cells.map(places).collect();
+    both.is_some_and(|(days, months)| span(&days) < span(&months))
 }
 
 fn quarter(cell: &str) -> Option<(u32, u32)> {

@@ -2,9 +2,14 @@
 
 use foldhash::HashSet;
 
-use super::number::{EXACT_WHOLE, Mark, NONE, are_whole, is_missing, is_missing_number, is_number, parse};
+use super::number::{
+    EXACT_WHOLE, Mark, NONE, PER_CENT, are_whole, bound_in, is_missing, is_missing_number, is_number, parse,
+};
 use super::{Cells, Column, cell_error, excerpt, limits};
 use crate::{Result, Row, text};
+
+/// Beside this few different numbers, `<18` and `>65` may be categories.
+const FEW_VALUES: usize = 12;
 
 /// What is known of a table's decimal mark, which settles cells such as `1,234`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,6 +100,10 @@ impl Proof {
 struct Draft<'a> {
     numbers: Vec<f64>,
     words: Vec<(Row, &'a str)>,
+    /// Cells such as `<0.5`, which count as their bound.
+    bounds: Vec<(Row, &'a str)>,
+    /// Whether the other numbers have more than [`FEW_VALUES`].
+    is_varied: bool,
     /// The rows that read either way, with their value under a decimal comma.
     doubtful: Vec<(usize, f64)>,
     proof: Proof,
@@ -113,19 +122,20 @@ pub(super) fn type_column(name: String, cells: &Cells, decimal: Decimal) -> Resu
     let opens_with_word =
         cells.iter().next().is_some_and(|cell| !is_number(cell) && !is_missing_number(cell));
     let words =
-        (opens_with_word && without_unit(cells).is_none()).then(|| Column::categories(&name, cells.iter()));
+        (opens_with_word && usual_unit(cells).is_none()).then(|| Column::categories(&name, cells.iter()));
     if let Some(words) = words.filter(|words| !words.as_text().1.iter().any(|level| is_number(level))) {
         return Ok(words);
     }
     if let Some(draft) = Draft::read(cells, decimal).filter(|draft| draft.holds_numbers(cells)) {
         return draft.finish(name, cells, decimal);
     }
-    if let Some(amounts) = without_unit(cells)
+    if let Some(unit) = usual_unit(cells)
+        && let amounts = cells.iter().map(|cell| cell.strip_suffix(unit).unwrap_or(cell)).collect()
         && let Some(draft) = Draft::read(&amounts, decimal)
         && draft.is_measured()
         && draft.holds_numbers(&amounts)
     {
-        return draft.finish(name, &amounts, decimal);
+        return Ok(Column { unit: Some(unit.into()), ..draft.finish(name, &amounts, decimal)? });
     }
     check_given_mark(&name, cells, decimal)?;
     Ok(Column::categories(name, cells.iter()))
@@ -144,22 +154,35 @@ fn check_given_mark(name: &str, cells: &Cells, decimal: Decimal) -> Result<()> {
     Err(cell_error(row, name, fault))
 }
 
-/// The cells without the unit, such as `kg` or `℃`, that follows the number in the first of them.
-fn without_unit(cells: &Cells) -> Option<Cells> {
-    let first = cells.iter().find(|cell| !is_missing_number(cell))?;
-    let (amount, unit) = first.split_at(first.find(|c: char| c.is_alphabetic() || "°℃℉㎡".contains(c))?);
-    is_number(amount.trim_end())
-        .then(|| cells.iter().map(|cell| cell.strip_suffix(unit).unwrap_or(cell)).collect())
+/// The unit, such as `kg` or `℃`, that follows a number in `cell`.
+fn unit_in(cell: &str) -> Option<&str> {
+    let (amount, unit) = cell.split_at(cell.find(|c: char| c.is_alphabetic() || "°℃℉㎡".contains(c))?);
+    is_number(amount.trim_end()).then_some(unit)
+}
+
+/// The unit of the first cell, or else of at least a fifth of the cells.
+fn usual_unit(cells: &Cells) -> Option<&str> {
+    let present = || cells.iter().filter(|cell| !is_missing_number(cell));
+    let is_usual =
+        |unit: &&str| 5 * present().filter(|cell| cell.ends_with(unit)).count() >= present().count();
+    present().next().and_then(unit_in).or_else(|| present().take(100).find_map(unit_in).filter(is_usual))
 }
 
 impl<'a> Draft<'a> {
     /// Gives up on a column that is plainly words, so that text is not parsed to its end.
     fn read(cells: &'a Cells, decimal: Decimal) -> Option<Self> {
         let (mut draft, rows) = (Self::default(), cells.iter().len());
+        let mut plain = HashSet::default();
         let mut known_words = HashSet::default();
         for (row, cell) in cells.iter().enumerate() {
             let is_known = known_words.contains(cell);
-            let reading = if is_known { Reading::Word } else { decimal.read(cell) };
+            let bound = bound_in(cell);
+            let reading = if is_known { Reading::Word } else { decimal.read(bound.unwrap_or(cell)) };
+            match reading {
+                Reading::Word | Reading::Missing => {}
+                _ if bound.is_some() => draft.bounds.push((row as Row, cell)),
+                _ => plain.extend((plain.len() <= FEW_VALUES).then_some(cell)),
+            }
             draft.proof.add(&reading);
             draft.numbers.push(match reading {
                 Reading::Missing => f64::NAN,
@@ -176,13 +199,14 @@ impl<'a> Draft<'a> {
                 }
             });
         }
-        Some(draft)
+        Some(Self { is_varied: plain.len() > FEW_VALUES, ..draft })
     }
 
     /// Tells numbers with a few stray words from categories such as `0, 1, 2, 3+`, and from long codes.
     fn holds_numbers(&self, cells: &Cells) -> bool {
-        let (numbers, words) =
-            (self.numbers.iter().filter(|number| !number.is_nan()).count(), self.words.len());
+        let bounds = if self.is_varied { &[] } else { &self.bounds[..] };
+        let numbers = self.numbers.iter().filter(|number| !number.is_nan()).count() - bounds.len();
+        let words = self.words.len() + bounds.len();
         if numbers == 0 {
             return cells.iter().all(is_missing);
         }
@@ -196,7 +220,7 @@ impl<'a> Draft<'a> {
             return true;
         }
 
-        let few_words = !has_more_than(3, self.words.iter().map(|(_, word)| word));
+        let few_words = !has_more_than(3, self.words.iter().chain(bounds).map(|(_, word)| word));
         self.is_measured() && (4 * words <= numbers || (few_words && words < numbers))
     }
 
@@ -208,11 +232,12 @@ impl<'a> Draft<'a> {
 
     fn finish(mut self, name: String, cells: &'a Cells, decimal: Decimal) -> Result<Column> {
         self.settle_mark(&name, cells, decimal)?;
-        self.check_percentages(&name, cells)?;
+        let unit = self.has_percentages(&name, cells)?.then(|| PER_CENT.to_owned());
         self.words.extend((0..).zip(cells.iter()).filter(|(_, cell)| *cell == NONE));
+        self.words.append(&mut self.bounds);
         self.words.sort_unstable();
         let strays = self.words.into_iter().map(|(row, word)| (row, word.to_owned())).collect();
-        Ok(Column { strays, ..Column::numbers(name, self.numbers) })
+        Ok(Column { strays, unit, ..Column::numbers(name, self.numbers) })
     }
 
     fn settle_mark(&mut self, name: &str, cells: &Cells, decimal: Decimal) -> Result<()> {
@@ -237,16 +262,16 @@ impl<'a> Draft<'a> {
     }
 
     /// Beside `12%`, a bare `15` is more likely 15% than 1500%, but that is for the user to say.
-    fn check_percentages(&self, name: &str, cells: &Cells) -> Result<()> {
+    fn has_percentages(&self, name: &str, cells: &Cells) -> Result<bool> {
         let is_percentage = |cell: &str| cell.ends_with(['%', '％']);
         let all = || cells.iter().zip(&self.numbers).enumerate().filter(|(_, (_, number))| !number.is_nan());
         let Some((_, (percentage, _))) = all().find(|(_, (cell, _))| is_percentage(cell)) else {
-            return Ok(());
+            return Ok(false);
         };
         let Some((row, (bare, _))) =
             all().find(|(_, (cell, number))| !is_percentage(cell) && number.abs() > 1.0)
         else {
-            return Ok(());
+            return Ok(true);
         };
         let (bare, percentage) = (excerpt(bare), excerpt(percentage));
         let fault = text!(

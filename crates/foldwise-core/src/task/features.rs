@@ -6,7 +6,7 @@ use super::labels::Labels;
 use super::times::seconds_in;
 use super::{DateOrder, Feature, pick_numbered};
 use crate::table::date::{DAY, are_dates};
-use crate::table::number::{Mark, any_of, is_missing, is_missing_number, parse, spell};
+use crate::table::number::{Mark, any_of, bound_in, is_missing, is_missing_number, is_number, parse, spell};
 use crate::table::{Column, EMPTY, Values, cell_error, excerpt, limits, listing};
 use crate::{Finding, FindingCode, Result, Row, Text, text};
 
@@ -27,6 +27,7 @@ pub(super) fn read_feature(
             labels.clear(is_missing);
             findings.extend(labels.merge_spellings(&column.name));
             let Labels { codes, names } = labels.sorted();
+            findings.extend(numbers_as_categories(&column.name, &names));
             Ok(categorical(&column.name, codes.into_iter(), names))
         }
         _ => read_numeric_feature(column, row_numbers, date_order, findings),
@@ -61,7 +62,7 @@ pub(super) fn read_numeric_feature(
     let every_row = is_in_place && row_numbers.len() == numbers.len();
     let values = if every_row { numbers } else { Arc::new(pick_numbered(&numbers, row_numbers)) };
     check_magnitude(&column.name, &values, row_numbers)?;
-    findings.extend(stray_finding(&column.name, &column.strays));
+    findings.extend(stray_findings(&column.name, &column.strays));
     Ok(Feature { name: column.name.clone(), values, levels: None })
 }
 
@@ -71,7 +72,9 @@ pub(super) fn numbers_in(column: &Column, fault: impl Fn(String) -> Text) -> Res
         Values::Numbers(numbers) => return Ok(Arc::clone(numbers)),
         Values::Text { codes, levels } => (codes, levels),
     };
-    let read = |level: &String| parse(level, Mark::Point).or(is_missing_number(level).then_some(f64::NAN));
+    let read = |level: &String| {
+        parse(bound_in(level).unwrap_or(level), Mark::Point).or(is_missing_number(level).then_some(f64::NAN))
+    };
     let numbers: Vec<Option<f64>> = levels.iter().map(read).collect();
     let number_in = |(row, &code): (usize, &u32)| {
         let number = numbers.get(code as usize).copied().unwrap_or(Some(f64::NAN));
@@ -93,8 +96,37 @@ pub(super) fn check_magnitude(name: &str, numbers: &[f64], row_numbers: &[u32]) 
     Err(cell_error(row_numbers[position] as usize - 1, name, fault))
 }
 
-pub(super) fn stray_finding(name: &str, strays: &[(Row, String)]) -> Option<Finding> {
-    let strays: Vec<_> = strays.iter().filter(|(_, word)| !is_missing_number(word)).collect();
+/// Names the cells of a column of numbers that were read as their bound, and those read as missing.
+pub(super) fn stray_findings(name: &str, strays: &[(Row, String)]) -> impl Iterator<Item = Finding> {
+    let (bounds, words): (Vec<_>, Vec<_>) = strays.iter().partition(|(_, word)| bound_in(word).is_some());
+    bound_finding(name, &bounds).into_iter().chain(word_finding(name, words))
+}
+
+fn bound_finding(name: &str, bounds: &[&(Row, String)]) -> Option<Finding> {
+    let (cell, count) = (&bounds.first()?.1, bounds.len());
+    let bound = bound_in(cell)?;
+    let message = text!(
+        "In column \"{name}\", a value beyond a bound was read as that bound ({count} in all): \"{cell}\" as {bound}. Write a number there if you want another.",
+        "列“{name}”中有 {count} 个超出界限的值已按界限值读取，如“{cell}”读作 {bound}。如需其他取值，请直接填写数值。"
+    );
+    Some(Finding { code: FindingCode::TextInNumbers, columns: vec![name.into()], message })
+}
+
+/// The finding for categories that are mostly different numbers.
+fn numbers_as_categories(name: &str, levels: &[String]) -> Option<Finding> {
+    let count = levels.iter().filter(|level| is_number(level)).count();
+    let word =
+        levels.iter().find(|level| !is_number(level)).filter(|_| count > 20 && 2 * count > levels.len())?;
+    let word = excerpt(word);
+    let message = text!(
+        "Column \"{name}\" has {count} different numbers, but so much text, such as \"{word}\", that it was read as categories. If it is an amount, replace that text by numbers.",
+        "列“{name}”有 {count} 个不同的数值，但“{word}”之类的文本太多，因此被当作类别。若它是数量，请把这些文本改为数值。"
+    );
+    Some(Finding { code: FindingCode::TextInNumbers, columns: vec![name.into()], message })
+}
+
+pub(super) fn word_finding(name: &str, mut strays: Vec<&(Row, String)>) -> Option<Finding> {
+    strays.retain(|(_, word)| !is_missing_number(word));
     let count = Some(strays.len()).filter(|count| *count > 0)?;
     let shown = strays.iter().take(5).map(|(row, word)| (row + 1, excerpt(word)));
     let (en, zh): (Vec<_>, Vec<_>) =

@@ -109,7 +109,8 @@ pub(crate) fn words_of(name: &str) -> Vec<String> {
     words.map(str::to_lowercase).collect()
 }
 
-pub(super) fn is_named_id(name: &str) -> bool {
+/// Whether `name` is that of an identifier, as `PassengerId` and `学号` are.
+pub fn is_named_id(name: &str) -> bool {
     const WHOLE: &str = "uid uuid guid userid patientid customerid sampleid rowid rownames rowname mrn subjid usubjid stkcd gvkey permno";
     const CHINESE: &str = "编号 序号 学号 工号 住院号 门诊号 就诊号 病历号 病案号 登记号 身份证号 订单号 股票代码 证券代码 公司代码 企业代码";
     let words = words_of(name);

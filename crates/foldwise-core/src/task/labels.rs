@@ -70,7 +70,7 @@ impl Labels {
         let counts = self.counts();
         let mut spellings = IndexMap::<String, Vec<usize>>::new();
         for code in (0..self.names.len()).filter(|&code| counts[code] > 0) {
-            spellings.entry(spelling_key(&self.names[code])).or_default().push(code);
+            spellings.entry(merging_key(&self.names[code])).or_default().push(code);
         }
         let (mut new_codes, mut merged) = ((0..self.names.len() as u32).collect::<Vec<_>>(), Vec::new());
         for alike in spellings.values() {
@@ -84,8 +84,8 @@ impl Labels {
         }
         self.recode(&new_codes);
         let message = text!(
-            "In column \"{column}\", values that differ only in letter case, spacing or a full stop were merged: {merged}. If they mean different things, give them different names.",
-            "列“{column}”中只有大小写、空格或句点不同的取值已合并：{merged}。若它们含义不同，请改用不同的名称。",
+            "In column \"{column}\", different spellings of one value were merged: {merged}. If they mean different things, give them different names.",
+            "列“{column}”中同一取值的不同写法已合并：{merged}。若它们含义不同，请改用不同的名称。",
             merged = listing(&merged)
         );
         (!merged.is_empty()).then(|| Finding {
@@ -102,6 +102,16 @@ impl Labels {
         for code in &mut self.codes {
             *code = new_codes.get(*code as usize).copied().unwrap_or(EMPTY);
         }
+    }
+}
+
+/// A [`spelling_key`] under which `12.0` is `12`, and `TRUE` is `1`, as they are to the programs that write them.
+fn merging_key(name: &str) -> String {
+    let whole = name.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok());
+    match spelling_key(whole.unwrap_or(name)) {
+        key if key == "true" => "1".into(),
+        key if key == "false" => "0".into(),
+        key => key,
     }
 }
 
@@ -126,7 +136,7 @@ pub(crate) fn count_codes(codes: &[u32], size: usize) -> Vec<usize> {
 fn is_same_word((other, other_rows): (&str, usize), (usual, usual_rows): (&str, usize)) -> bool {
     let letters = |word: &str| word.nfkc().filter(|c| c.is_alphabetic()).collect::<Vec<_>>();
     let (other_letters, usual_letters) = (letters(other), letters(usual));
-    if other_letters == usual_letters {
+    if other_letters == usual_letters || other_letters.is_empty() || usual_letters.is_empty() {
         return true;
     }
     if usual_letters.chunks(2).all(|pair| pair.len() == 2 && pair[0].eq_ignore_ascii_case(&pair[1])) {
@@ -147,7 +157,7 @@ pub(super) fn codes_among(known: &mut Vec<String>, names: &[String]) -> Vec<u32>
     let mut all: IndexSet<String> = known.drain(..).collect();
     let mut by_key = HashMap::new();
     let key = |name: &str| {
-        parse(name, Mark::Point).filter(|n| n.abs() < 1e15).map_or_else(|| spelling_key(name), spell)
+        parse(name, Mark::Point).filter(|n| n.abs() < 1e15).map_or_else(|| merging_key(name), spell)
     };
     for (code, name) in all.iter().enumerate() {
         by_key.entry(key(name)).and_modify(|only| *only = None).or_insert(Some(code));

@@ -1,6 +1,6 @@
 //! The target column as classes, numbers or labels, and the rows that have one.
 
-use super::features::{check_magnitude, stray_finding};
+use super::features::{check_magnitude, stray_findings, word_finding};
 use super::labels::{Labels, count_codes};
 use super::{Classes, Roles, Target, TaskKind, pick_numbered};
 use crate::table::number::{Mark, NONE, are_whole, is_missing, is_missing_number, parse, spell};
@@ -87,9 +87,9 @@ fn read_classes(
     let counts = labels.counts();
     // Among numbered classes a word that recurs is one more class, and any other is a slip.
     let slips = column.strays.iter().filter(|(row, _)| counts[labels.codes[*row as usize] as usize] < 3);
-    let slips: Vec<_> = slips.cloned().collect();
-    findings.extend(stray_finding(&column.name, &slips));
+    let slips: Vec<_> = slips.collect();
     slips.iter().for_each(|(row, _)| labels.codes[*row as usize] = EMPTY);
+    findings.extend(word_finding(&column.name, slips));
     let marker = if matches!(column.values, Values::Numbers(_)) { NONE } else { "NA" };
     let marker_is_class = is_a_class(marker, &labels.names, &counts);
     labels.clear(|name| if name == marker { !marker_is_class } else { is_missing(name) });
@@ -129,7 +129,7 @@ fn read_numbers(
             "“{cell}”不是数值；请更正，或改用 --task classification"
         )
     })?;
-    findings.extend(stray_finding(&column.name, &column.strays));
+    findings.extend(stray_findings(&column.name, &column.strays));
     let row_numbers: Vec<u32> =
         every_row.iter().copied().filter(|&row| !numbers[row as usize - 1].is_nan()).collect();
     let numbers = pick_numbered(&numbers, &row_numbers);

@@ -3,8 +3,8 @@
 use super::features::{check_magnitude, numbers_in};
 use super::identifier::is_named_id;
 use super::{DateOrder, Times, pick_numbered, words_of};
-use crate::table::date::{DAY, Written, are_dates, midnight, spell};
-use crate::table::number::is_missing_number;
+use crate::table::date::{DAY, Written, YEARS, are_dates, is_date, midnight, spell};
+use crate::table::number::{extent, is_missing_number};
 use crate::table::period::{are_periods, start_of};
 use crate::table::{Column, Values, cell_error, excerpt, has_more_than};
 use crate::{Error, Result, Text, text};
@@ -12,7 +12,7 @@ use crate::{Error, Result, Text, text};
 /// `column` as times, on the rows with these numbers. A row with no time is an error.
 pub fn times_of(column: &Column, row_numbers: &[u32], date_order: Option<DateOrder>) -> Result<Times> {
     let name = column.name.clone();
-    let (values, dates) = match &column.values {
+    let (mut values, dates) = match &column.values {
         Values::Text { levels, .. } if are_dates(levels) => {
             (pick_numbered(&seconds_in(column, date_order)?, row_numbers), true)
         }
@@ -22,11 +22,22 @@ pub fn times_of(column: &Column, row_numbers: &[u32], date_order: Option<DateOrd
             (pick_numbered(codes, row_numbers).into_iter().map(start).collect(), true)
         }
         _ => {
-            let numbers = pick_numbered(&numbers_in(column, not_a_time)?, row_numbers);
+            let all = numbers_in(column, not_a_time)?;
+            let numbers = pick_numbered(&all, row_numbers);
             check_magnitude(&name, &numbers, row_numbers)?;
-            numbered_dates(&name, &numbers).map_or((numbers, false), |seconds| (seconds, true))
+            refuse_short_months(&name, &all)?;
+            match numbered_dates(&name, &numbers) {
+                Some(seconds) => (seconds, true),
+                None if let Some(spelled) = with_year_last(&name, &all) => {
+                    return times_of(&spelled, row_numbers, date_order);
+                }
+                None => (numbers, false),
+            }
         }
     };
+    if matches!(column.values, Values::Text { .. }) && dates {
+        settle_century(&mut values, |place| column.cell(row_numbers[place] - 1).into_owned());
+    }
     if let Some(position) = values.iter().position(|value| value.is_nan()) {
         let row = row_numbers[position] - 1;
         let fault = match column.cell(row) {
@@ -38,6 +49,62 @@ pub fn times_of(column: &Column, row_numbers: &[u32], date_order: Option<DateOrd
         return Err(cell_error(row as usize, &name, fault));
     }
     Ok(Times { name, values, dates })
+}
+
+/// Years of two digits turn over after 2068. Those that then lie nearer to the others a century earlier are moved there.
+fn settle_century(seconds: &mut [f64], cell: impl Fn(usize) -> String) {
+    const CENTURY: f64 = 36_525.0 * DAY;
+    /// The start of 2039, before which a date is not doubted.
+    const FAR_AHEAD: f64 = 25_202.0 * DAY;
+    let Some((first, last)) = extent(seconds).filter(|(_, last)| *last >= FAR_AHEAD) else { return };
+    let latest = seconds.iter().position(|time| *time == last).map(cell).unwrap_or_default();
+    if latest.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() >= 4) {
+        return;
+    }
+    let mut sorted: Vec<f64> = seconds.iter().copied().filter(|time| !time.is_nan()).collect();
+    sorted.sort_by(f64::total_cmp);
+    let widest = sorted.windows(2).max_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0])));
+    if let Some(&[before, _]) = widest.filter(|gap| gap[1] - gap[0] > first + CENTURY - last) {
+        seconds.iter_mut().filter(|time| **time > before).for_each(|time| *time -= CENTURY);
+    }
+}
+
+/// Fails on months written as 2024.1 to 2024.12, among which October has become January.
+fn refuse_short_months(name: &str, numbers: &[f64]) -> Result<()> {
+    let hundredths = |number: f64| (100.0 * number.fract() * 1e4).round() / 1e4;
+    let is_late = |number: f64| [11.0, 12.0].contains(&hundredths(number));
+    let is_month = |&number: &f64| {
+        YEARS.contains(&number)
+            && (is_late(number) || (hundredths(number) % 10.0 == 0.0 && number.fract() > 0.0))
+    };
+    let present = || numbers.iter().filter(|number| !number.is_nan());
+    let is_evident = present().all(is_month) && present().any(|&number| hundredths(number) >= 20.0);
+    let Some(row) = numbers.iter().position(|&number| is_evident && is_late(number)) else { return Ok(()) };
+    let fault = text!(
+        "these are months, but as numbers 2024.10 is 2024.1 and comes before 2024.2; write them as 2024-10",
+        "该列是月份，但作为数值时 2024.10 等于 2024.1，且排在 2024.2 之前；请写成 2024-10"
+    );
+    Err(cell_error(row, name, fault))
+}
+
+/// Numbers that end in their year, as 31032024, 032024 and 03.2024 do, as dates with strokes.
+fn with_year_last(name: &str, numbers: &[f64]) -> Option<Column> {
+    let spelled = |&number: &f64| {
+        if number.is_nan() {
+            return Some(String::new());
+        }
+        let digits = if number < 13.0 { (number * 1e10).round() / 1e6 } else { number };
+        let (opening, year) = ((digits / 1e4) as u32, digits % 1e4);
+        let cell = match opening {
+            ..100 => format!("{opening}/{year}"),
+            _ => format!("{}/{}/{year}", opening / 100, opening % 100),
+        };
+        Some(cell).filter(|cell| YEARS.contains(&year) && year.fract() == 0.0 && is_date(cell))
+    };
+    let cells: Vec<String> = numbers.iter().map(spelled).collect::<Option<_>>()?;
+    // A counter may pass through such numbers, but does not start its last four digits again.
+    has_more_than(2, cells.iter().map(|cell| cell.rsplit_once('/').map(|(opening, _)| opening)))
+        .then(|| Column::categories(name, cells))
 }
 
 fn not_a_time(cell: String) -> Text {

@@ -23,6 +23,9 @@ const LABELS: [&str; 13] = [
 /// Under such a label, a total may be off by this share, as a nation's figure is from the sum of its provinces'.
 const ROUGHLY: f64 = 0.1;
 
+/// A total that was saved with the digits that its cell showed is off by this share.
+const ROUNDING: f64 = 2e-4;
+
 /// Fails if some row holds totals of others.
 pub fn refuse_totals(table: &Table) -> Result<()> {
     refuse_exact_totals(table)?;
@@ -39,10 +42,8 @@ fn are_enough(columns: usize, table: &Table, row: usize) -> bool {
 /// Fails if a few rows that `labels` calls totals hold about as much as all the others.
 fn refuse_labelled_totals(table: &Table, labels: &Column) -> Result<()> {
     let Values::Text { codes, levels } = &labels.values else { return Ok(()) };
-    // Among a few categories, such as local, regional and national, the label is one more of them.
-    if levels.len() < FEWEST_ROWS {
-        return Ok(());
-    }
+    // Among a few categories, such as local, regional and national, the label may be one more of them.
+    let slack = if levels.len() < FEWEST_ROWS { ROUNDING } else { ROUGHLY };
     let is_label = |(level, _): &(&String, u32)| LABELS.iter().any(|label| level.eq_ignore_ascii_case(label));
     let found: Vec<(&String, u32)> = levels.iter().zip(0..).filter(is_label).collect();
     for &(label, code) in &found {
@@ -58,11 +59,11 @@ fn refuse_labelled_totals(table: &Table, labels: &Column) -> Result<()> {
             };
             let (total, others) =
                 (sum(&|own| own == code), sum(&|own| found.iter().all(|(_, code)| own != *code)));
-            (total - others).abs() < ROUGHLY * total.abs()
+            (total - others).abs() < slack * total.abs()
         };
         let rows: Vec<usize> = (0..codes.len()).filter(|&row| codes[row] == code).collect();
         let names: Vec<&String> = table.columns.iter().filter(adds_up).map(|column| &column.name).collect();
-        if 4 * rows.len() <= codes.len()
+        if 3 * rows.len() <= codes.len()
             && rows.first().is_some_and(|&row| are_enough(names.len(), table, row))
         {
             let others = text!("other rows under the label \"{label}\"", "其他行（标为“{label}”）");
@@ -144,7 +145,6 @@ impl Run {
 
     fn sums_to(&self, total: f64) -> bool {
         let is_large = self.count >= FEWEST_ROWS && total.abs() >= LEAST_MULTIPLE * self.largest;
-        // A total that was saved with the digits that its cell showed is off by their rounding.
-        is_large && (total - self.sum).abs() <= 2e-4 * total.abs()
+        is_large && (total - self.sum).abs() <= ROUNDING * total.abs()
     }
 }

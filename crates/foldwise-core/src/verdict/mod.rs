@@ -7,7 +7,7 @@ mod wording;
 
 pub use leak::{Inquiry, price};
 
-use self::wording::{against_baseline, against_rivals, figure, score};
+use self::wording::{against_baseline, against_previous_row, against_rivals, figure, score};
 use crate::document::{BASELINE, Claim, Document, Leak, TestScores};
 use crate::wording::paragraph;
 use crate::{Finding, FindingCode, Metric, Text, text};
@@ -96,8 +96,9 @@ fn winner(document: &Document, claim: &Claim, metric: Metric, leaking: bool) -> 
         0 => text!("{best} has {score}.", "{best} 的{score}。", score = score),
         _ => text!("the best model is {best}, with {score}.", "最佳模型是 {best}，{score}。", score = score),
     };
+    let others = [against_previous_row(claim), against_rivals(claim, rivals)];
     paragraph(
-        [setting, lead, against_baseline(claim, metric)].into_iter().chain(against_rivals(claim, rivals)),
+        [setting, lead, against_baseline(claim, metric)].into_iter().chain(others.into_iter().flatten()),
     )
 }
 
@@ -112,15 +113,15 @@ fn on_the_test_file(test: &TestScores, metric: Metric) -> Option<Text> {
 
 fn no_better(claim: &Claim, metric: Metric, setting: &Text) -> Option<Finding> {
     let (best, value, baseline) = (&claim.best, figure(claim.value), figure(claim.baseline?));
-    let fact = match claim.matched_by_guessing {
-        true => text!(
+    let fact = match claim.guess {
+        Some(guess) => text!(
             "{setting}, {best} is not shown to beat {guess}, though its {label} is {value} and the baseline's {baseline}.",
             "{setting}，虽然 {best} 的{label}为 {value}、基线为 {baseline}，但没有证据表明它胜过{guess}。",
             setting = setting,
-            guess = wording::guess(metric),
+            guess = wording::guess(guess),
             label = metric.label()
         ),
-        false => text!(
+        None => text!(
             "{setting}, no model is shown to beat a baseline that ignores the features: {label} is {value} for {best} and {baseline} for the baseline.",
             "{setting}，没有任何模型显著优于不使用特征的基线：{best} 的{label}为 {value}，基线为 {baseline}。",
             setting = setting,

@@ -1,6 +1,6 @@
 //! Scores and claims as phrases that the verdict and the findings share.
 
-use crate::document::Claim;
+use crate::document::{Claim, Guess};
 use crate::wording::series;
 use crate::{Metric, Text, text};
 
@@ -29,12 +29,21 @@ pub(super) fn score(metric: Metric, value: f64, interval: Option<[f64; 2]>) -> T
     }
 }
 
-/// The way of ignoring the features that does better on `metric` than the baseline.
-pub(super) fn guess(metric: Metric) -> Text {
-    match metric == Metric::MAE {
-        true => text!("always guessing the median", "一律猜中位数"),
-        false => text!("guessing classes at random", "随机猜测类别"),
+pub(super) fn guess(guess: Guess) -> Text {
+    match guess {
+        Guess::Median => text!("always guessing the median", "一律猜中位数"),
+        Guess::RandomClasses => text!("guessing classes at random", "随机猜测类别"),
+        Guess::LastKnown => text!("repeating the last value in training", "沿用训练集中最后一个取值"),
     }
+}
+
+/// That the best model is no better than the target of the row before, if so.
+pub(super) fn against_previous_row(claim: &Claim) -> Option<Text> {
+    let value = figure(claim.previous_row?);
+    Some(text!(
+        "Repeating the target of the row before scores {value}; where that is known in time, it does at least as well.",
+        "直接沿用上一行的目标值可得 {value}；若预测时已知该值，这样做的效果不亚于该模型。"
+    ))
 }
 
 /// Whether the best model beats the baseline.
@@ -44,10 +53,10 @@ pub(super) fn against_baseline(claim: &Claim, metric: Metric) -> Text {
         (Some(baseline), Some(true)) => {
             text!("It beats the baseline ({baseline}).", "它显著优于基线（{baseline}）。")
         }
-        (Some(baseline), _) if claim.matched_by_guessing => text!(
+        (Some(baseline), _) if let Some(matching) = claim.guess => text!(
             "It is ahead of the baseline ({baseline}), but is not shown to beat {guess}.",
             "它优于基线（{baseline}），但没有证据表明它胜过{guess}。",
-            guess = guess(metric)
+            guess = guess(matching)
         ),
         (Some(baseline), Some(false)) => {
             text!(

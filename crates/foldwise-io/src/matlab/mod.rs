@@ -58,7 +58,7 @@ pub fn read(bytes: &[u8], options: &ReadOptions, origin: &mut Origin) -> Result<
         [(_, Array { items: Items::Cells(cells), rows, columns })] => {
             let grid: Vec<Data> =
                 (0..rows * columns).map(|at| cell(&cells[at % columns * rows + at / columns])).collect();
-            read_grid(grid.chunks(*columns), options, &mut origin.notes)
+            read_grid(grid.chunks(*columns), options, origin)
         }
         _ => {
             options.refuse_all_but(&["--sheet"], "MAT")?;

@@ -40,7 +40,7 @@ pub fn read(file: TextFile) -> Result<(Vec<Column>, Body)> {
     let range = file.start + header.len() as u64..file.end();
     // A row is one line, whatever quotation marks it or a comment holds.
     let syntax = Syntax { quotes: *b"\0\0", ..LIST };
-    let body = Body { file, syntax, header, range, is_aside: Box::new(is_comment) };
+    let body = Body { file, syntax, header, range, is_aside: Box::new(is_comment), keeps_empty_rows: false };
     body.each_batch(|first_row, rows| check_expanded(first_row + rows.len(), attributes.len()))?;
     let mut columns = vec![Cells::default(); attributes.len()];
     body.each_batch(|first_row, rows| {

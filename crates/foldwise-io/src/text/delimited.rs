@@ -20,7 +20,7 @@ use crate::layout::{Layout, SAMPLE_ROWS};
 pub struct Delimited {
     pub body: Body,
     pub layout: Layout,
-    decimal: Decimal,
+    pub decimal: Decimal,
     /// For each column, whether its first cells were plain numbers.
     is_plain: Vec<bool>,
 }
@@ -44,7 +44,7 @@ impl Delimited {
             return Err(open_quote(1));
         }
         let rows: Vec<Vec<Cow<str>>> = records.iter().map(|record| syntax.cells(record)).collect();
-        let mut layout = Layout::detect(&rows, options.header)?;
+        let mut layout = Layout::detect(&rows, options)?;
         let (start, sample) = (file.start + ends[layout.first_row] as u64, &rows[layout.first_row..]);
         let range = start..end_of_rows(&file, start, &syntax, &mut layout)?;
         let is_plain = |&position: &usize| {
@@ -56,11 +56,16 @@ impl Delimited {
         let has_commas = syntax.separator == Separator::Character(',');
         let fallback = if has_commas { Decimal::default() } else { Decimal::Unknown };
         let is_confirmed = has_commas && layout.numeric_columns().all(|column| is_plain[column]);
-        let decimal = layout.decimal(if is_confirmed { &[] } else { sample }, options.decimal, fallback)?;
+        let decimal = if is_confirmed && options.decimal.is_none() {
+            fallback
+        } else {
+            layout.decimal(sample, options, fallback)?
+        };
         is_plain.iter_mut().for_each(|is_plain| *is_plain &= decimal.mark() != Some(Mark::Comma));
-        let header = layout.header_row.map_or("", |row| records[row]).to_owned();
+        let header = records[layout.header_rows.clone()].concat();
         let is_aside = asides(syntax, &records[..layout.first_row], layout.width);
-        Ok(Self { body: Body { file, syntax, header, range, is_aside }, layout, decimal, is_plain })
+        let body = Body { file, syntax, header, range, is_aside, keeps_empty_rows: layout.keeps_empty_rows };
+        Ok(Self { body, layout, decimal, is_plain })
     }
 
     pub fn extension(&self) -> &'static str {

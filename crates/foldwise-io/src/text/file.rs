@@ -137,6 +137,8 @@ pub struct Body {
     pub range: Range<u64>,
     /// Whether a record that is not blank is something other than a row, such as a comment.
     pub is_aside: Box<dyn Fn(&str) -> bool + Send + Sync>,
+    /// Whether a record of empty cells, such as `,,` or `""`, is a row.
+    pub keeps_empty_rows: bool,
 }
 
 impl Body {
@@ -192,8 +194,11 @@ impl Body {
     fn rows_in<'a>(&self, text: &'a str) -> (Vec<&'a str>, usize) {
         let mut used = 0;
         let records = self.syntax.records(text).inspect(|record| used += record.len());
-        let rows =
-            records.filter(|record| !self.syntax.is_blank(record) && !(self.is_aside)(record)).collect();
+        let is_row = |record: &&str| match self.syntax.is_blank(record) {
+            true => self.keeps_empty_rows && record.contains(|c: char| c == '\t' || c.is_ascii_punctuation()),
+            false => !(self.is_aside)(record),
+        };
+        let rows = records.filter(is_row).collect();
         (rows, used)
     }
 

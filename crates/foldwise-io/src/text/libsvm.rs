@@ -31,7 +31,7 @@ pub fn is_libsvm(head: &str) -> bool {
 pub fn read(file: TextFile) -> Result<(Vec<Column>, Body)> {
     let (syntax, range) = (Syntax { separator: Separator::Spaces, quotes: *b"\0\0" }, file.start..file.end());
     let is_aside = Box::new(|line: &str| words(line).next().is_none());
-    let body = Body { file, syntax, header: String::new(), range, is_aside };
+    let body = Body { file, syntax, header: String::new(), range, is_aside, keeps_empty_rows: false };
     let mut rows = Rows::default();
     body.each_batch(|first_row, lines| {
         (first_row..).zip(lines).try_for_each(|(row, line)| rows.read(row, line))?;

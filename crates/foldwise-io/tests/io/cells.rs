@@ -143,3 +143,32 @@ fn rows_with_no_target_are_set_aside_and_counted() {
         assert!(finding(&loaded, MissingTarget).unwrap().contains("21, 22, 23"));
     }
 }
+
+#[test]
+fn laboratory_values_are_numbers() {
+    let column = |cell: fn(usize) -> String| {
+        let prepared = load(lines("x,y", 60, |row| format!("{},{}", cell(row), row % 2)));
+        (
+            prepared.task.features[0].values[..3].to_vec(),
+            finding(&prepared, FindingCode::TextInNumbers).is_some(),
+        )
+    };
+    let bounded = |row| if row % 3 == 1 { format!("{row}.5") } else { "<0.5".into() };
+    assert_eq!(column(bounded), (vec![0.5, 1.5, 0.5], true));
+    assert_eq!(
+        column(|row| format!("{}{}", 7 * row, ["↑", " ↓", ""][row % 3])),
+        (vec![0.0, 7.0, 14.0], false)
+    );
+    assert_eq!(
+        column(|row| format!("{}{}", 20 + row / 2, if row == 0 { "" } else { "岁" })).0,
+        [20.0, 20.0, 21.0]
+    );
+    assert_eq!(column(|row| ["<0.5", "0.5", ">0.5"][row % 3].into()), (vec![1.0, 0.0, 2.0], false));
+}
+
+#[test]
+fn truth_values_are_the_ones_and_zeros_beside_them() {
+    let prepared =
+        load(lines("x,y", 40, |row| format!("{row}.5,{}", ["TRUE", "1", "0", "FALSE", "1", "0"][row % 6])));
+    assert_eq!(classes(&prepared), [("0", 20), ("1", 20)]);
+}

@@ -101,3 +101,30 @@ fn dates_that_were_saved_as_numbers_are_left_out_like_any_others() {
     }
     assert_eq!(data("date_total", &|day| (2_000 * day + 15_000).to_string()).features.len(), 2);
 }
+
+fn times_in(cells: &[&str]) -> Result<Vec<f64>> {
+    let table = read(lines("t,y", cells.len(), |row| format!("{},{row}", cells[row])));
+    foldwise_core::task::times_of(&table.columns[0], &Vec::from_iter(1..=cells.len() as u32), None)
+        .map(|times| times.values)
+}
+
+#[test]
+fn times_that_do_not_sort_as_written_are_read_in_their_true_order() {
+    for cells in [
+        ["20112019", "01122019", "15012020", "02022020"],
+        ["11202019", "12012019", "01152020", "02022020"],
+        ["11.1990", "12.1990", "01.1991", "02.1991"],
+        ["111990", "121990", "011991", "021991"],
+        ["01/13/60", "02/14/68", "03/15/69", "04/16/84"],
+        ["01/13/98", "02/14/99", "03/15/00", "04/16/45"],
+        ["Nov-19", "Dec-19", "Jan-20", "Feb-20"],
+    ] {
+        assert!(times_in(&cells).unwrap().is_sorted_by(|a, b| a < b), "{cells:?}");
+    }
+}
+
+#[test]
+fn times_whose_order_is_lost_are_refused() {
+    assert_refused(times_in(&["1990.9", "1990.10", "1990.11", "1991.1"]), &["row 3", "2024-10"]);
+    assert_refused(times_in(&["Jan-01", "Jan-15", "Jan-29", "Feb-12"]), &["Jan-01", "write dates as"]);
+}

@@ -213,3 +213,43 @@ fn small_counts_that_add_up_by_chance_are_data() {
     let lines: String = [1, 1, 1, 1, 1, 5, 2, 1, 3, 9].iter().map(line).collect();
     assert_eq!(load("orders,items,y\n".to_owned() + &lines).task.rows(), 10);
 }
+
+#[test]
+fn sparse_columns_beyond_a_blank_one_are_data() {
+    let late = |row: usize| if row < 60 { ",".into() } else { format!("{row},{}", row % 2) };
+    let scattered = |row: usize| if row % 3 > 0 { ",".into() } else { format!("{row},{}", row % 2) };
+    for (rows, cells) in [(300, &late as &dyn Fn(usize) -> String), (30, &scattered)] {
+        let table = read(lines("a,b,,c,y", rows, |row| format!("{row},0.5,,{}", cells(row))));
+        assert_eq!(table.names(), ["a", "b", "c", "y"]);
+    }
+}
+
+#[test]
+fn years_under_a_spanning_name_are_the_second_row_of_the_header() {
+    for lower in [",,2021,2022,2023", "name,age,2021,2022,2023"] {
+        let table = read(lines(&format!("name,age,income,,\n{lower}"), 30, |row| {
+            format!("p{row},{row},1.5,2.5,3.5")
+        }));
+        assert_eq!((table.names(), table.rows()), (vec!["name", "age", "2021", "2022", "2023"], 30));
+    }
+}
+
+#[test]
+fn summaries_under_a_column_of_names_are_skipped() {
+    let rows = lines("name,a,b", 30, |row| format!("p{row},{row},1.5"));
+    for footer in ["最大值,29,1.5\n平均值,14.5,1.5", "Mean,14.5,1.5\nSD,8.8,0", "制表人：张三,,审核人：李四"]
+    {
+        assert_eq!(read(format!("{rows}{footer}\n")).rows(), 30, "{footer}");
+    }
+    assert_eq!(read(rows.replacen('\n', "\n平均分,14.5,1.5\n", 1)).rows(), 30);
+    assert_eq!(read(format!("{rows}Max,3,1.5\n")).rows(), 31);
+}
+
+#[test]
+fn exact_totals_among_a_few_regions_are_refused() {
+    let line = |row: usize| {
+        let (region, share) = [("全国", 6), ("东部", 3), ("中部", 2), ("西部", 1)][row % 4];
+        format!("{region},{},{}", share * (50 + row / 4), share * (9 + row / 4 % 5))
+    };
+    assert_refused(load_with(lines("region,a,y", 40, line), &Roles::default()), &["row 1", "全国"]);
+}

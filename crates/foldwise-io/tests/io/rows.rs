@@ -80,3 +80,18 @@ fn a_column_read_alone_is_that_column_of_the_whole_table() {
     let short = open(content.replace(&row(250), "250,x,y")).columns(&[6]).unwrap_err().to_string();
     assert!(short.contains("row 251") && short.contains("3 of 8 cells"), "{short}");
 }
+
+#[test]
+fn a_label_that_was_defused_reads_back_as_it_was() {
+    assert_eq!(shown(&read("x,y\n1,'+ve\n2,'-ve\n3,'a\n")), "x,y\n1,<+ve>\n2,<-ve>\n3,<'a>");
+}
+
+#[test]
+fn text_in_a_sheet_is_copied_as_written_though_it_reads_as_a_number() {
+    let options = ReadOptions { sheet: Some("Kinds".into()), ..ReadOptions::default() };
+    let (source, mut copied) =
+        (Source::from_bytes("data", file("trial.xlsx"), &options).unwrap(), Vec::new());
+    source.each_row(|_, line| Ok(copied.extend_from_slice(line))).unwrap();
+    assert!(String::from_utf8(copied).unwrap().contains("\"1,200\""));
+    assert_eq!(source.table().unwrap().columns[1].cell(1), "1200");
+}

@@ -128,6 +128,7 @@ impl ReadingOptions {
             separator: self.separator.clone(),
             header: self.header,
             decimal: self.decimal,
+            ..ReadOptions::default()
         };
         let roles = Roles { date_order: parsed(&self.date_order)?, ..Roles::default() };
         Ok(Data { read, roles, ..Data::new(source) })

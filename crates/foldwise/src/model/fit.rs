@@ -1,5 +1,7 @@
 //! Fits one model on every row of a table.
 
+use std::collections::HashMap;
+
 use foldwise_core::audit::{self, Suspect};
 use foldwise_core::predictions::Choice;
 use foldwise_core::task::{DataSummary, Role};
@@ -53,7 +55,9 @@ pub fn fit(data: &Data, options: &FitOptions) -> Result<Fit> {
     data.roles.drop_incomplete |= options.settings.impute == Impute::Drop;
     let loaded = load_modelled(&data)?;
     let suspects = audit::suspects(loaded.subject(&data));
-    let Loaded { task, data: summary, findings, .. } = loaded;
+    let mut notations: HashMap<_, _> =
+        loaded.notations(&data).map(|(name, own)| (name.to_owned(), own)).collect();
+    let Loaded { table, task, data: summary, findings } = loaded;
     let findings = suspects.iter().map(Suspect::finding).chain(findings).collect();
     let spec = &options.model;
     let learner = foldwise_learn::build(spec, &task, &options.settings)?;
@@ -70,6 +74,7 @@ pub fn fit(data: &Data, options: &FitOptions) -> Result<Fit> {
     let features = task.features.iter().map(|feature| FeatureSchema {
         name: feature.name.clone(),
         levels: feature.levels.as_deref().cloned(),
+        notation: notations.remove(&feature.name),
     });
     let schema = Schema {
         version: env!("CARGO_PKG_VERSION").into(),
@@ -81,6 +86,7 @@ pub fn fit(data: &Data, options: &FitOptions) -> Result<Fit> {
         features: features.collect(),
         unused: unused.map(|column| column.name.clone()).collect(),
         date_order: data.roles.date_order,
+        decimal_comma: table.origin.has_decimal_comma,
     };
     Ok(Fit { choice: model.choice(), model: FittedModel { schema, model }, data: summary, rules, findings })
 }

@@ -5,7 +5,7 @@ mod fit;
 mod predict;
 
 pub use fit::{Fit, FitOptions, fit};
-use foldwise_core::task::DateOrder;
+use foldwise_core::task::{DateOrder, Notation};
 use foldwise_core::{Model, Text};
 pub use predict::Predicted;
 use serde::{Deserialize, Serialize};
@@ -42,6 +42,8 @@ struct Schema {
     /// Training columns that were neither features nor fit to tell rows apart.
     unused: Vec<String>,
     date_order: Option<DateOrder>,
+    #[serde(default)]
+    decimal_comma: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -49,6 +51,9 @@ struct FeatureSchema {
     name: String,
     /// The categories in the order of their codes, or `None` for numbers.
     levels: Option<Vec<String>>,
+    /// How the numbers were written.
+    #[serde(default)]
+    notation: Option<Notation>,
 }
 
 impl FittedModel {

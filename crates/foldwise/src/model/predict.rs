@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use foldwise_core::table::{Column, Values, listing, spelling_key};
-use foldwise_core::task::{Aligned, align, evident_dates};
+use foldwise_core::table::{Column, Values, listing, spelling_key, stand_in_name};
+use foldwise_core::task::{Aligned, align, evident_dates, in_notation, is_named_id};
 use foldwise_core::{Feature, Finding, Predictions, Result, Row, ScoreKind, Table, Text, text};
-use foldwise_io::Source;
+use foldwise_io::{Expected, ReadOptions, Source};
 use foldwise_report::export::CsvWriter;
 
-use super::FittedModel;
+use super::{FittedModel, Schema};
 use crate::{Data, Input};
 
 const PREDICTION: &str = "prediction";
@@ -40,16 +40,14 @@ impl FittedModel {
         })
     }
 
-    /// As [`predict`](Self::predict), in the two columns that competitions ask for: the first identifier,
+    /// As [`predict`](Self::predict), in the two columns that competitions ask for: the likeliest identifier,
     /// and the column `answer`, such as `prediction` or `score:1`, under the target's name.
     pub fn submit(&self, data: &Data, answer: &str) -> Result<Predicted> {
         self.predict_with(data, |table, features, answers| {
             let answer = Column { name: self.schema.target.clone(), ..answers.column(answer)?.clone() };
-            let others = table
-                .columns
-                .iter()
-                .enumerate()
-                .filter(|(at, column)| !features.contains(at) && column.name != answer.name);
+            let others = table.columns.iter().enumerate().filter(|(at, column)| {
+                !features.contains(at) && spelling_key(&column.name) != spelling_key(&answer.name)
+            });
             let is_key =
                 |column: &&Column| column.missing() == 0 && column.as_text().1.len() == column.rows();
             let is_date = |column: &Column| {
@@ -59,8 +57,13 @@ impl FittedModel {
                     .and_then(|all| evident_dates(&column.name, &all))
                     .is_some()
             };
-            let mut keys = others.map(|(_, column)| column).filter(is_key);
-            let key = keys.clone().find(|key| !is_date(key)).or_else(|| keys.next());
+            let doubts = |&(at, column): &(usize, &Column)| {
+                let name = &column.name;
+                let is_index = *name == stand_in_name(at) || name == "Unnamed: 0";
+                [is_index, !is_named_id(name), is_date(column), self.schema.unused.contains(name)]
+            };
+            let key =
+                others.filter(|(_, column)| is_key(column)).min_by_key(doubts).map(|(_, column)| column);
             Ok(Table::new(vec![key.cloned().unwrap_or_else(|| row_numbers(table)), answer]))
         })
     }
@@ -80,9 +83,11 @@ impl FittedModel {
                 ..Feature::numeric(&feature.name, Vec::new())
             })
             .collect();
-        let table = read(data, &trained)?;
-        let Aligned { features, positions, findings } =
-            align(&table, &trained, data.roles.date_order.or(self.schema.date_order))?;
+        let date_order = data.roles.date_order.or(self.schema.date_order);
+        let notations =
+            self.schema.features.iter().filter_map(|own| Some((own.name.as_str(), own.notation.clone()?)));
+        let table = in_notation(&*self.read(data)?, notations, date_order)?;
+        let Aligned { features, positions, findings } = align(&table, &trained, date_order)?;
         let every_row: Vec<Row> = (0..table.rows() as Row).collect();
         let predictions = self.model.predict(&features, &every_row)?;
         let score_kind = predictions.score_kind;
@@ -92,6 +97,18 @@ impl FittedModel {
         );
         let table = lay_out(&table, &positions, Table::new(self.answers(predictions)))?;
         Ok(Predicted { table, score_kind, notes, findings })
+    }
+
+    /// Only columns that training knew as numbers are typed, so that an identifier `007` and a category `-` survive.
+    fn read(&self, data: &Data) -> Result<Arc<Table>> {
+        let Input::Path(path) = &data.input else { return data.table() };
+        let Schema { features, decimal_comma, .. } = &self.schema;
+        let expected =
+            Expected { decimal_comma: *decimal_comma, features: self.features().map(String::from).collect() };
+        let source = Source::open(path, &ReadOptions { expected, ..data.read.clone() })?;
+        let numeric = features.iter().filter(|feature| feature.levels.is_none());
+        let numeric: HashSet<String> = numeric.map(|feature| spelling_key(&feature.name)).collect();
+        source.table_as_written(|name| !numeric.contains(&spelling_key(name))).map(Arc::new)
     }
 
     /// Every column that training did not know as a feature, the target or something unused.
@@ -128,15 +145,6 @@ impl FittedModel {
 
 fn row_numbers(table: &Table) -> Column {
     Column::numbers("row", (1..=table.rows()).map(|row| row as f64).collect())
-}
-
-/// Only columns that training knew as numbers are typed, so that an identifier `007` and a category `-` survive.
-fn read(data: &Data, trained: &[Feature]) -> Result<Arc<Table>> {
-    let Input::Path(path) = &data.input else { return data.table() };
-    let source = Source::open(path, &data.read)?;
-    let numeric: HashSet<String> =
-        trained.iter().filter(|feature| feature.levels.is_none()).map(|f| spelling_key(&f.name)).collect();
-    source.table_as_written(|name| !numeric.contains(&spelling_key(name))).map(Arc::new)
 }
 
 fn unseen_note(feature: &Feature, trained: &Feature) -> Option<Text> {

@@ -1,10 +1,14 @@
 //! What each line of a predictions file predicts, in the terms of the task.
 
-use foldwise_core::table::{Column, Values, cell_error, excerpt, listing, undefused};
+use foldwise_core::table::number::extent;
+use foldwise_core::table::{Column, Values, cell_error, excerpt, listing, spelling_key, undefused};
 use foldwise_core::task::Classes;
 use foldwise_core::{Predictions, Result, Row, ScoreKind, Table, Target, Task, data_error, text};
 
 use super::lines::find;
+use crate::Loaded;
+
+const SCORE: &str = "score";
 
 /// How far rounded probabilities may be from adding up to one.
 const ROUNDING: f64 = 0.011;
@@ -28,11 +32,18 @@ struct Decoded<'a> {
 }
 
 impl<'a> Answers<'a> {
-    pub fn read(file: &'a Table, task: &'a Task) -> Result<Self> {
-        let answers = |names| find(file, names).map(|column| Decoded::new(column, task.classes()));
-        let (predicted, truth) =
-            (answers(&["prediction", "predicted", "pred", "y_pred", "预测"]), answers(&["truth"]));
-        let scores = task.classes().map_or(Ok(Vec::new()), |classes| score_columns(file, classes))?;
+    pub fn read(file: &'a Table, Loaded { task, table, .. }: &'a Loaded) -> Result<Self> {
+        let decode = |column| Decoded::new(column, task.classes());
+        let predicted = find(file, &["prediction", "predicted", "pred", "y_pred", "预测"]);
+        let is_copy = |target: &&Column| {
+            predicted.is_some_and(|predicted| predicted.name != target.name)
+                && !target.name.eq_ignore_ascii_case(SCORE)
+        };
+        let truth = find(file, &["truth", "y_true"]).or(find(file, &[&task.target_name]).filter(is_copy));
+        let (predicted, truth) = (predicted.map(decode), truth.map(decode));
+        // Where the data has a column of that name, this one is a copy of it.
+        let bare = find(file, &[SCORE]).filter(|_| find(table, &[SCORE]).is_none());
+        let scores = task.classes().map_or(Ok(Vec::new()), |classes| score_columns(file, bare, classes))?;
         if predicted.is_none() && scores.is_empty() {
             return Err(data_error!(
                 "there is no column \"prediction\"; the columns are {names}",
@@ -66,6 +77,9 @@ impl<'a> Answers<'a> {
         let columns =
             self.scores.iter().flatten().map(|column| column.at(lines)).collect::<Result<Vec<_>>>()?;
         let in_range = columns.iter().flatten().all(|score| (0.0..=1.0).contains(score));
+        if let ([scores], None, false) = (&columns[..], &self.predicted, in_range) {
+            refuse_unknown_threshold(scores)?;
+        }
         let other = |score: f64| if in_range { 1.0 - score } else { -score };
         let scores: Vec<f64> = match &self.scores[..] {
             [None, Some(_)] => columns[0].iter().flat_map(|&score| [other(score), score]).collect(),
@@ -82,10 +96,11 @@ impl<'a> Answers<'a> {
     /// A `truth` column that disagrees with the data shows that the rows are numbered differently.
     fn check_truth(&self, lines: &[usize], rows: &[Row]) -> Result<()> {
         let Some(truth) = &self.truth else { return Ok(()) };
+        let spread = extent(&truth.values).map_or(0.0, |(least, most)| most - least).min(1.0);
         let agrees = |line: usize, row: usize| match &self.task.target {
             Target::Classes(classes) => truth.values[line] == f64::from(classes.labels[row]),
             Target::Numbers(numbers) => {
-                (truth.values[line] - numbers[row]).abs() <= SAME_NUMBER * numbers[row].abs().max(1.0)
+                (truth.values[line] - numbers[row]).abs() <= SAME_NUMBER * numbers[row].abs().max(spread)
             }
             Target::Labels(_) => false,
         };
@@ -102,6 +117,20 @@ impl<'a> Answers<'a> {
     }
 }
 
+/// Fails on one class's `scores` that are neither probabilities, nor decision values around 0.
+fn refuse_unknown_threshold(scores: &[f64]) -> Result<()> {
+    let share =
+        |holds: fn(&f64) -> bool| scores.iter().copied().filter(holds).count() as f64 / scores.len() as f64;
+    let has_both_signs = share(|score| *score < 0.0) > 0.0 && share(|score| *score > 0.0) > 0.0;
+    if has_both_signs && share(|score| (0.0..=1.0).contains(score)) < 2.0 / 3.0 {
+        return Ok(());
+    }
+    Err(data_error!(
+        "the scores are neither probabilities nor decision values around 0, so they do not show which class is predicted; add a column \"prediction\"",
+        "得分既不是概率，也不是以 0 为界的决策值，无法据此确定预测的类别；请添加“prediction”列"
+    ))
+}
+
 /// Whether, of two classes, the second is predicted for just the rows that score lowest for it.
 fn is_reversed(predictions: &Predictions) -> bool {
     let mut by_class = [Vec::new(), Vec::new()];
@@ -114,19 +143,20 @@ fn is_reversed(predictions: &Predictions) -> bool {
     first.len().min(second.len()) >= 10 && second.iter().all(|&score| score < lowest)
 }
 
-fn score_columns<'a>(file: &'a Table, classes: &Classes) -> Result<Vec<Option<Decoded<'a>>>> {
+/// A `bare` column of scores is for the positive class, unless some column names its class.
+fn score_columns<'a>(
+    file: &'a Table,
+    bare: Option<&'a Column>,
+    classes: &Classes,
+) -> Result<Vec<Option<Decoded<'a>>>> {
     let mut columns = vec![None; classes.names.len()];
     for column in &file.columns {
-        let class = match column.name.strip_prefix("score:") {
-            Some(name) => {
-                class_of(name, classes).ok_or_else(|| not_a_class(name, classes).within(&column.name))?
-            }
-            None => match classes.positive.filter(|_| column.name.eq_ignore_ascii_case("score")) {
-                Some(positive) => positive as usize,
-                None => continue,
-            },
-        };
+        let Some(name) = column.name.strip_prefix("score:") else { continue };
+        let class = class_of(name, classes).ok_or_else(|| not_a_class(name, classes).within(&column.name))?;
         columns[class] = Some(column);
+    }
+    if let Some(positive) = classes.positive.filter(|_| columns.iter().all(Option::is_none)) {
+        columns[positive as usize] = bare;
     }
     match columns.iter().position(Option::is_none).map(|class| &classes.names[class]) {
         _ if columns.iter().all(Option::is_none) => Ok(Vec::new()),
@@ -142,8 +172,9 @@ fn score_columns<'a>(file: &'a Table, classes: &Classes) -> Result<Vec<Option<De
 fn class_of(cell: &str, classes: &Classes) -> Option<usize> {
     let (cell, names) = (undefused(cell), || classes.names.iter());
     let number = cell.parse::<f64>().ok();
-    let loosely =
-        |name: &String| name.eq_ignore_ascii_case(cell) || (number.is_some() && name.parse().ok() == number);
+    let loosely = |name: &String| {
+        spelling_key(name) == spelling_key(cell) || (number.is_some() && name.parse().ok() == number)
+    };
     names().position(|name| name == cell).or_else(|| names().position(loosely))
 }
 

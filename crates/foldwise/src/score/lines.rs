@@ -12,6 +12,9 @@ use crate::Loaded;
 /// What a file with no `model` column calls its model.
 const UNNAMED: &str = "predictions";
 
+/// Columns that describe a prediction, and so are not copied from the data.
+const OWN: [&str; 7] = ["model", "cv", "split", "fold", "repeat", "prediction", "score"];
+
 pub(super) struct Lines {
     /// In order of first appearance.
     pub models: Vec<String>,
@@ -93,7 +96,7 @@ fn task_rows(file: &Table, loaded: &Loaded) -> Result<Vec<Option<Row>>> {
     let mut row_at = vec![None; all];
     task.row_numbers.iter().zip(0..).for_each(|(&number, row)| row_at[number as usize - 1] = Some(row));
     let Some(column) = find(file, &["row"]) else {
-        return if let Some((_, rows)) = rows_by_identifier(file, &loaded.table)? {
+        return if let Some((_, rows)) = rows_by_identifier(file, &loaded.table, &OWN)? {
             Ok(pick(&row_at, &rows))
         } else if lines == all {
             Ok(row_at)
@@ -104,6 +107,13 @@ fn task_rows(file: &Table, loaded: &Loaded) -> Result<Vec<Option<Row>>> {
             ))
         };
     };
+    let is_place = |own: &Column| (0..all as Row).all(|row| own.cell(row).parse() == Ok(row + 1));
+    if !find(&loaded.table, &["row"]).is_none_or(is_place) && find(file, &["truth"]).is_none() {
+        return Err(data_error!(
+            "the column \"row\" could hold the rows' numbers, or copy the data's own column \"row\"; rename the data's column and any copy of it",
+            "“row”列既可能是行号，也可能是数据中同名列的副本；请重命名数据中的该列及其副本"
+        ));
+    }
     let row_of = |line: usize| {
         let number = match &column.values {
             Values::Numbers(numbers) => numbers[line],

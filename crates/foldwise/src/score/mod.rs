@@ -57,7 +57,7 @@ pub fn score(data: &Data, options: &ScoreOptions) -> Result<Evaluation> {
     let file = options.predictions.table()?;
     let baseline = foldwise_learn::build(BASELINE, &loaded.task, &Settings::default())?;
     let read = || {
-        let (lines, answers) = (Lines::read(&file, &loaded)?, Answers::read(&file, &loaded.task)?);
+        let (lines, answers) = (Lines::read(&file, &loaded)?, Answers::read(&file, &loaded)?);
         let scorer = Scorer { loaded: &loaded, lines, answers, folds, rules, baseline: &*baseline };
         let schemes = (0..scorer.lines.schemes.len()).map(|scheme| scorer.assess(scheme));
         Ok((schemes.collect::<Result<(Vec<_>, Vec<_>)>>()?, scorer.summaries()))

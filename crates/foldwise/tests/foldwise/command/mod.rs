@@ -4,6 +4,7 @@ mod browser;
 mod chromium;
 mod compare;
 mod crossing;
+mod later_files;
 mod manual;
 mod model;
 mod out_folder;

@@ -46,7 +46,9 @@ fn the_median_to_beat_is_that_of_the_training_rows() {
     let data = table(vec![numbers("x", 200, |row| row as f64 + noise(1, row))], columns).time("t");
     let mut options = options(&["linear"], &["holdout:test=0.1"]);
     options.settings.metric = Some("mae".into());
-    assert_eq!(beats_baseline(&compare(&data, &options).unwrap().document), Some(true));
+    // The median is tried first, and only the guess after it comes near.
+    let claim = compare(&data, &options).unwrap().document.verdict.claim.unwrap();
+    assert_eq!(claim.guess, Some(foldwise::document::Guess::LastKnown));
 }
 
 /// Scores that know nothing have the share of positives, 0.05. Among the 20 rows of one fold they would get 0.18.

@@ -312,3 +312,33 @@ fn the_samples_raise_no_false_alarm() {
         assert!(findings.iter().all(|finding| !leaks.contains(&finding.code)), "{sample}: {findings:?}");
     }
 }
+
+#[test]
+fn groups_are_found_at_the_end_of_an_identifier_and_in_a_few_merged_cells() {
+    let eyes = |x: u64| numbers(&format!("x{x}"), ROWS, |row| noise(x, row / 2) + 0.1 * noise(10 + x, row));
+    let id = words("id", ROWS, |row| format!("{}_{:03}", ["OD", "OS"][row % 2], row / 2));
+    let data = table((0..4).map(eyes).collect(), [id, yes_or_no(ROWS, |row| noise(20, row / 2) > 0.0)]);
+    priced(&run(&data, &["knn:k=1"], KFOLD), FindingCode::PossibleGroups, &["id"]);
+
+    let visits = |x: u64| numbers(&format!("x{x}"), 96, |row| noise(x, row / 12) + 0.1 * noise(10 + x, row));
+    let id = words("patient_id", 96, |row| if row % 12 == 0 { format!("P{row}") } else { String::new() });
+    let data = table((0..4).map(visits).collect(), [id, yes_or_no(96, |row| row / 12 % 2 == 0)]);
+    priced(&run(&data, &["knn:k=1"], KFOLD), FindingCode::PossibleGroups, &["patient_id"]);
+}
+
+#[test]
+fn one_year_of_months_is_a_time_and_a_birthday_is_not() {
+    let is_time = |column: Column| {
+        let data = table(
+            noise_columns(1, ROWS),
+            [column, numbers("y", ROWS, |row| row as f64 + 9.0 * noise(5, row))],
+        );
+        find(&run(&data, &["ridge"], KFOLD).findings, FindingCode::TimeOrder).is_some()
+    };
+    assert!(is_time(numbers("month", ROWS, |row| (202_301 + row / 20) as f64)));
+    assert!(!is_time(numbers("postcode", ROWS, |row| (200_001 + row / 20) as f64)));
+    for (name, is_birth) in [("患者生日", true), ("dateofbirth", true), ("DOB1", true), ("发生日期", false)]
+    {
+        assert_eq!(is_time(Column { name: name.into(), ..days() }), !is_birth, "{name}");
+    }
+}

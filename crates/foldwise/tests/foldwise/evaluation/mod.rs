@@ -3,6 +3,7 @@
 mod calibration;
 mod cases;
 mod check;
+mod forecasts;
 mod honesty;
 mod leaks;
 mod probes;

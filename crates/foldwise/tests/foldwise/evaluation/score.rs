@@ -97,3 +97,39 @@ fn predictions_made_with_other_folds_are_refused() {
     };
     assert!(refusal(score(&data(), &options)).contains("not a test row there"));
 }
+
+/// Right predictions in reverse order, with no row numbers and with this column beside them.
+fn reversed(extra: Column) -> ScoreOptions {
+    ScoreOptions::new(table(vec![extra], [words("prediction", ROWS, |line| ["yes", "no"][line % 2])]))
+}
+
+#[test]
+fn a_shared_column_that_shows_another_order_matches_the_lines_or_refuses_them() {
+    let with = |column: Column| table(noise_columns(1, ROWS), [column, yes_or_no(ROWS, |row| row % 2 == 0)]);
+    let (account, back) = (|row: usize| (row * row + 7) as f64, |line: usize| ROWS - 1 - line);
+    let shuffled = reversed(numbers("account", ROWS, |line| account(back(line))));
+    let scored = score(&with(numbers("account", ROWS, account)), &shuffled).unwrap().document;
+    assert_eq!(value(&scored, "accuracy"), 0.0);
+    let repeated = reversed(numbers("id", ROWS, |line| (back(line) / 2) as f64));
+    assert!(
+        refusal(score(&with(numbers("id", ROWS, |row| (row / 2) as f64)), &repeated))
+            .contains("another order")
+    );
+    let own_rows = with(numbers("row", ROWS, |row| (back(row) + 1) as f64));
+    assert!(refusal(score(&own_rows, &predictions(&Vec::from_iter(1..=ROWS), None))).contains("own column"));
+    assert!(refusal(score(&data(), &reversed(yes_or_no(ROWS, |line| line < 5)))).contains("not the target"));
+}
+
+#[test]
+fn scores_alone_need_a_known_threshold_and_a_named_class_wins() {
+    let of =
+        |name: &str, low: f64, high: f64| numbers(name, ROWS, |row| if row % 2 == 0 { high } else { low });
+    let scored = |columns| score(&data(), &ScoreOptions::new(table(columns, [])));
+    assert!(refusal(scored(vec![of("score", 20.0, 80.0)])).contains("neither probabilities"));
+    for columns in [vec![of("score", -2.0, 3.0)], vec![of("score:yes", 0.2, 0.8), of("score", 0.9, 0.1)]] {
+        let document = scored(columns).unwrap().document;
+        assert!(
+            value(&document, "accuracy") == 1.0 && find(&document.findings, FindingCode::RareClass).is_none()
+        );
+    }
+}
