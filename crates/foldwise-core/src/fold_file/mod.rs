@@ -14,7 +14,7 @@ pub use write::write;
 use crate::Table;
 use crate::hash::{mix, mix_number, mix_text};
 use crate::plan::Design;
-use crate::table::Values;
+use crate::table::{Column, Values};
 
 const FORMAT: u32 = 1;
 const ROW_COLUMN: &str = "row";
@@ -82,17 +82,21 @@ pub fn is_header(header: &str) -> bool {
 
 /// A digest of the cells, row by row. Saving the table another way, or renaming or moving columns, keeps it.
 ///
-/// Numbers count to single precision, because spreadsheets and parsers differ in the last digits.
+/// Numbers count to single precision, because spreadsheets and parsers differ in the last digits. Text among
+/// them counts as missing, also a bound such as `<0.5`.
 fn digest(table: &Table) -> String {
-    let of_column = |values: &Values| match values {
+    let of_column = |column: &Column| match &column.values {
         Values::Numbers(numbers) => {
-            numbers.iter().fold(0, |state, &number| mix_number(state, f64::from(number as f32)))
+            let mut strays = column.strays.iter().map(|(row, _)| *row).peekable();
+            (0..).zip(numbers.iter()).fold(0, |state, (row, &number)| {
+                mix_number(state, strays.next_if_eq(&row).map_or(f64::from(number as f32), |_| f64::NAN))
+            })
         }
         Values::Text { codes, levels } => {
             let hashes: Vec<u64> = levels.iter().map(|level| mix_text(0, level)).collect();
             codes.iter().fold(0, |state, &code| mix(state, hashes.get(code as usize).copied().unwrap_or(0)))
         }
     };
-    let sum = table.columns.iter().map(|column| of_column(&column.values)).fold(0, u64::wrapping_add);
+    let sum = table.columns.iter().map(of_column).fold(0, u64::wrapping_add);
     format!("{sum:016x}")
 }

@@ -169,7 +169,7 @@ pub fn parse(cell: &str, mark: Mark) -> Option<f64> {
 }
 
 /// What follows the sign in `<0.5` or `≥90`, as a value beyond an instrument's range is written.
-pub(crate) fn bound_in(cell: &str) -> Option<&str> {
+pub fn bound_in(cell: &str) -> Option<&str> {
     let rest = cell.strip_prefix(['<', '>', '≤', '≥', '＜', '＞'])?;
     Some(rest.trim_start_matches(['=', ' '])).filter(|bound| is_number(bound))
 }

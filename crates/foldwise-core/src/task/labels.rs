@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::pick_numbered;
 use crate::table::number::{Mark, parse, spell};
-use crate::table::{Column, EMPTY, listing, spelling_key};
+use crate::table::{Column, EMPTY, listing, spelling_key, undefused};
 use crate::{Finding, FindingCode, text};
 
 /// A column's values on some rows, as codes into sorted names.
@@ -108,7 +108,7 @@ impl Labels {
 /// A [`spelling_key`] under which `12.0` is `12`, and `TRUE` is `1`, as they are to the programs that write them.
 fn merging_key(name: &str) -> String {
     let whole = name.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok());
-    match spelling_key(whole.unwrap_or(name)) {
+    match spelling_key(whole.unwrap_or(undefused(name))) {
         key if key == "true" => "1".into(),
         key if key == "false" => "0".into(),
         key => key,

@@ -217,7 +217,7 @@ fn small_counts_that_add_up_by_chance_are_data() {
 #[test]
 fn sparse_columns_beyond_a_blank_one_are_data() {
     let late = |row: usize| if row < 60 { ",".into() } else { format!("{row},{}", row % 2) };
-    let scattered = |row: usize| if row % 3 > 0 { ",".into() } else { format!("{row},{}", row % 2) };
+    let scattered = |row: usize| if row % 3 != 1 { ",".into() } else { format!("{row},{}", row % 2) };
     for (rows, cells) in [(300, &late as &dyn Fn(usize) -> String), (30, &scattered)] {
         let table = read(lines("a,b,,c,y", rows, |row| format!("{row},0.5,,{}", cells(row))));
         assert_eq!(table.names(), ["a", "b", "c", "y"]);

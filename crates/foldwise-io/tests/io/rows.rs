@@ -91,7 +91,12 @@ fn text_in_a_sheet_is_copied_as_written_though_it_reads_as_a_number() {
     let options = ReadOptions { sheet: Some("Kinds".into()), ..ReadOptions::default() };
     let (source, mut copied) =
         (Source::from_bytes("data", file("trial.xlsx"), &options).unwrap(), Vec::new());
-    source.each_row(|_, line| Ok(copied.extend_from_slice(line))).unwrap();
+    source
+        .each_row(|_, line| {
+            copied.extend_from_slice(line);
+            Ok(())
+        })
+        .unwrap();
     assert!(String::from_utf8(copied).unwrap().contains("\"1,200\""));
     assert_eq!(source.table().unwrap().columns[1].cell(1), "1200");
 }

@@ -27,7 +27,8 @@ fn training_settles_the_decimal_mark_the_unit_and_the_order_of_dates() {
 
 #[test]
 fn another_scale_is_refused_in_a_file_to_predict_and_in_a_test_file() {
-    let cases: [(fn(usize) -> String, &str); 6] = [
+    type Written = fn(usize) -> String;
+    let cases: [(Written, &str); 6] = [
         (|x| format!("{x} kg"), "5500.5 g"),
         (|x| format!("{x} kg"), "5 lb"),
         (|x| format!("{x}%"), "45"),
