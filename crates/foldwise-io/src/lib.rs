@@ -42,7 +42,7 @@ pub struct ReadOptions {
 /// What a model's training data tells about a later file, which may have too few rows to show it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Expected {
-    /// Whether `1,234` and `1.234` have a decimal comma, where the file does not show its own mark.
+    /// Whether the mark is a comma, where the file has commas in its numbers or semicolons between them, and shows no other.
     pub decimal_comma: bool,
     /// The columns that a file to predict must have. A row that names them is the header. In a file of these columns
     /// alone, an empty row among the others is one whose every cell is missing.

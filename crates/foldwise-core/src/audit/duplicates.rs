@@ -12,7 +12,10 @@ use crate::{FindingCode, Row, Task, text};
 
 /// A hash of each row's features and target.
 pub(super) fn row_hashes(task: &Task) -> Vec<u64> {
-    let mut hashes = target_hashes(task);
+    with_features(task, target_hashes(task))
+}
+
+fn with_features(task: &Task, mut hashes: Vec<u64>) -> Vec<u64> {
     for [first, second] in in_twos(task) {
         let cells = first.iter().zip(second);
         hashes
@@ -68,6 +71,11 @@ pub(super) fn suspect(task: &Task) -> Option<Suspect> {
         "{rows} 行中有 {count} 行（{share}）的特征和目标与前面某行完全相同，例如第 {copy} 行与第 {original} 行。"
     );
     let is_large = can_move_a_score(task, pairs.iter().map(|&(_, copy)| copy));
+    // Forward in time, rows recur honestly, as orders of one product do. Their targets then differ at times.
+    let same_features = || copies(task, with_features(task, vec![0; rows])).len();
+    if task.times.is_some() && (!is_large || 20 * pairs.len() < 19 * same_features()) {
+        return None;
+    }
     let advice = match is_large {
         true => text!(
             "Remove them, unless they are separate observations.",

@@ -25,7 +25,10 @@ fn are_days<'a>(cells: impl Iterator<Item = &'a String>) -> bool {
     };
     let span = |places: &[f64]| extent(places).map(|(first, last)| last - first);
     let both: Option<(Vec<f64>, Vec<f64>)> = cells.map(places).collect();
-    both.is_some_and(|(days, months)| span(&days) < span(&months))
+    // Within one month, both readings give the same order.
+    both.is_some_and(|(days, months)| {
+        span(&days) < span(&months) && months.iter().any(|month| (month - months[0]) % 12.0 != 0.0)
+    })
 }
 
 fn quarter(cell: &str) -> Option<(u32, u32)> {

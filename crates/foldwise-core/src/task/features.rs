@@ -72,8 +72,9 @@ pub(super) fn numbers_in(column: &Column, fault: impl Fn(String) -> Text) -> Res
         Values::Numbers(numbers) => return Ok(Arc::clone(numbers)),
         Values::Text { codes, levels } => (codes, levels),
     };
-    let read = |level: &String| {
-        parse(bound_in(level).unwrap_or(level), Mark::Point).or(is_missing_number(level).then_some(f64::NAN))
+    let read = |level: &String| match bound_in(level) {
+        Some(bound) => parse(bound, Mark::Point).or_else(|| parse(bound, Mark::Comma)),
+        None => parse(level, Mark::Point).or(is_missing_number(level).then_some(f64::NAN)),
     };
     let numbers: Vec<Option<f64>> = levels.iter().map(read).collect();
     let number_in = |(row, &code): (usize, &u32)| {

@@ -7,17 +7,17 @@ use serde::{Deserialize, Serialize};
 use super::DateOrder;
 use super::times::{read_dates, seconds_in};
 use crate::table::date::{DAY, are_dates};
-use crate::table::number::{PER_CENT, any_of, is_missing_number};
-use crate::table::{Column, Table, Values, cell_error, excerpt, position_of};
+use crate::table::number::{PER_CENT, is_missing_number};
+use crate::table::{Column, Table, Values, cell_error, excerpt, position_of, spelling_key};
 use crate::{Result, Row, Text, text};
 
 /// The way that the cells of a column of numbers or dates are written.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Notation {
-    /// Bare numbers, some of them too large to be shares of 1.
+    /// Bare numbers, most of them too large to be shares of 1.
     Amounts,
-    /// Bare numbers from -1 to 1.
+    /// Bare numbers, at least half of them from -1 to 1, zeros aside.
     Shares,
     /// Numbers with this unit, or per cent sign.
     Unit(String),
@@ -30,7 +30,7 @@ impl Notation {
     pub fn of(column: &Column, date_order: Option<DateOrder>) -> Option<Self> {
         match (&column.values, &column.unit) {
             (Values::Numbers(_), Some(unit)) => Some(Self::Unit(unit.clone())),
-            (Values::Numbers(numbers), None) if any_of(numbers, |number| number.abs() > 1.0) => {
+            (Values::Numbers(numbers), None) if 2 * count_above(1.0, numbers) > count_above(0.0, numbers) => {
                 Some(Self::Amounts)
             }
             (Values::Numbers(_), None) => Some(Self::Shares),
@@ -63,7 +63,7 @@ impl Notation {
                     None => Ok(bare),
                 });
             }
-            (Self::Unit(unit), Some(Self::Unit(own))) => !unit.eq_ignore_ascii_case(&own),
+            (Self::Unit(unit), Some(Self::Unit(own))) => spelling_key(unit) != spelling_key(&own),
             (Self::Unit(unit), Some(Self::Amounts)) => unit == PER_CENT,
             (Self::Amounts, Some(Self::Unit(own))) => own == PER_CENT,
             _ => false,
@@ -94,6 +94,10 @@ impl Notation {
             trained = trained
         )
     }
+}
+
+fn count_above(size: f64, numbers: &[f64]) -> usize {
+    numbers.iter().filter(|number| number.abs() > size).count()
 }
 
 /// `table` with each of the `trained` columns that it has on the scale of training. A clash is an error.

@@ -1,6 +1,9 @@
 //! Tells a table's columns from the notes at its side.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
+
+use foldwise_core::table::number::is_number;
 
 use super::{SAMPLE_ROWS, cell, tally};
 
@@ -25,14 +28,15 @@ pub fn find_columns(
     if header.is_none() {
         return ((first..=last).collect(), false);
     }
-    // Notes stand together at the top, where the cells of a sparse column are scattered, late or many numbers.
+    // Notes and summaries stand at the top, where the cells of a sparse column are scattered or come late.
+    let has_name = |at: usize| header.is_some_and(|header| is_name(cell(header, at)));
     let is_data = |at: usize| match data.iter().rposition(|row| !cell(row, at).is_empty()) {
-        Some(last) if counts[at] >= FEWEST_VALUES && last >= 2 * counts[at] => true,
         Some(last) => {
-            let (numbers, words) = tally(data.iter().map(|row| cell(row, at)));
-            last >= SAMPLE_ROWS / 2 || numbers >= words.max(4 * FEWEST_VALUES)
+            let values: HashSet<&str> = data.iter().map(|row| cell(row, at)).collect();
+            let is_prose = values.len() > counts[at] && tally(values.into_iter()).0 == 0;
+            !is_prose && (last >= SAMPLE_ROWS / 2 || (counts[at] >= FEWEST_VALUES && last >= 2 * counts[at]))
         }
-        None => !is_whole && header.is_some_and(|header| is_name(cell(header, at))),
+        None => !is_whole && has_name(at) && at > 0 && has_name(at - 1),
     };
     let is_dense = |&at: &usize| 2 * counts[at] > data.len() || (is_named(at) && is_data(at));
     let last_dense = (0..width).rfind(is_dense).unwrap_or(last);
@@ -42,5 +46,7 @@ pub fn find_columns(
 
 /// Whether `cell` is short enough for a column's name, and no remark.
 fn is_name(cell: &str) -> bool {
-    cell.chars().count() <= 20 && !cell.contains([':', '：', '=', '，', '。'])
+    (1..=20).contains(&cell.chars().count())
+        && !is_number(cell)
+        && !cell.contains([':', '：', '=', '，', '。'])
 }

@@ -40,6 +40,8 @@ pub struct Layout {
     pub keeps_empty_rows: bool,
     /// For each position in a row, whether it holds numbers or dates.
     is_numeric: Vec<bool>,
+    /// Whether the rows are to be predicted, so that one with nothing but a name counts too.
+    is_predicted: bool,
     /// Whether the first column has many values, all different, so that it holds no category.
     has_row_names: bool,
     /// The values seen in the first columns, none of which can be the label of a totals row.
@@ -126,7 +128,15 @@ impl Layout {
             ));
         }
         if has_side_notes {
-            notes.push(text!("Skipped the notes to the right of the table.", "已跳过表格右侧的备注。"));
+            let beside =
+                header.as_ref().map_or(&[][..], |header| &header[positions[positions.len() - 1] + 1..]);
+            notes.push(match quote(beside) {
+                top if top.is_empty() => text!("Skipped the notes to the right of the table.", "已跳过表格右侧的备注。"),
+                top => text!(
+                    "Skipped the notes to the right of the table, under \"{top}\". If they are data, delete the blank column before them.",
+                    "已跳过表格右侧“{top}”下的备注。若它们是数据，请删除其左侧的空白列。"
+                ),
+            });
         }
         let firsts = positions
             .iter()
@@ -145,6 +155,7 @@ impl Layout {
             positions,
             width,
             notes,
+            is_predicted: !expected.is_empty(),
             has_row_names: row_names.len() >= data.len().max(10),
             is_numeric: sample.is_numeric,
             words,
@@ -152,7 +163,7 @@ impl Layout {
     }
 
     /// The columns that hold numbers or dates.
-    pub fn numeric_columns(&self) -> impl Iterator<Item = usize> {
+    pub fn numeric_columns(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.positions.len()).filter(|&column| self.is_numeric.get(self.positions[column]) == Some(&true))
     }
 
@@ -163,10 +174,12 @@ impl Layout {
         options: &ReadOptions,
         fallback: Decimal,
     ) -> Result<Decimal> {
-        let fallback = if options.expected.decimal_comma { Decimal::Likely(Mark::Comma) } else { fallback };
         let cells = sample
             .iter()
             .flat_map(|row| self.numeric_columns().map(|column| cell(row, self.positions[column])));
+        let is_comma_expected = options.expected.decimal_comma
+            && (fallback == Decimal::Unknown || cells.clone().any(|cell| cell.contains(',')));
+        let fallback = if is_comma_expected { Decimal::Likely(Mark::Comma) } else { fallback };
         match options.decimal {
             None => Ok(Decimal::shown_by(cells).unwrap_or(fallback)),
             Some('.') => Ok(Decimal::Given(Mark::Point)),

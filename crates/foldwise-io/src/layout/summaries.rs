@@ -15,7 +15,8 @@ const TOTALS: &str = "total totals grandtotal subtotal sum 合计 总计 小计 
 impl Layout {
     /// Whether `row`, which has no data below it, is a note or a total. If so, that is noted.
     pub fn skip_footer(&mut self, row: &[Cow<str>], above: &[Cow<str>]) -> bool {
-        // These may also be a category, and the last two someone's name.
+        // These may also be a category, and all but the means a name.
+        const MEANS: &str = "mean average median 平均";
         const SUMMARIES: &str = "mean average median sd std 平均 min max";
         let first =
             self.positions.iter().map(|&at| cell(row, at)).find(|cell| !cell.is_empty()).unwrap_or_default();
@@ -28,13 +29,15 @@ impl Layout {
         let is_first = !cell(row, self.positions[0]).is_empty();
         let among_numbers = is_first && self.is_numeric.get(self.positions[0]) == Some(&true);
         let is_among = |words: &str| is_among(&label, words);
+        let follows_mean = above.first().is_some_and(|cell| self::is_among(&label_of(cell), MEANS));
         let has_gaps = filled(row) < self.names.len();
         let is_total = (is_among(TOTALS) && (is_first || has_gaps))
             || (is_among(SUMMARIES) && (among_numbers || (has_gaps && !label.is_ascii())))
-            || (is_among(SUMMARIES) && is_first && self.has_row_names && !is_among("min max"));
+            || (is_among(SUMMARIES) && is_first && self.has_row_names && (is_among(MEANS) || follows_mean));
         let spaces = |words: &str| words.matches(' ').count();
-        let is_like_others =
-            row.len() == self.width && self.words.iter().any(|known| spaces(known) >= spaces(&label));
+        let is_like_others = self.is_predicted
+            && row.len() == self.width
+            && self.words.iter().any(|known| spaces(known) >= spaces(&label));
         let is_prose = among_numbers
             || (is_first && (label.contains([':', '：', '`']) || (label.contains(' ') && !is_like_others)));
         let is_signature = row.iter().all(|cell| cell.is_empty() || (cell.contains('：') && !is_date(cell)));

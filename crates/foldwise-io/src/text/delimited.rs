@@ -54,7 +54,10 @@ impl Delimited {
         let mut is_plain: Vec<bool> = layout.positions.iter().map(is_plain).collect();
         // Programs that separate by commas write a decimal point, which plain numbers can only confirm.
         let has_commas = syntax.separator == Separator::Character(',');
-        let fallback = if has_commas { Decimal::default() } else { Decimal::Unknown };
+        // After a training file with a decimal comma, only semicolons are a sign of another.
+        let is_open =
+            !has_commas && (!options.expected.decimal_comma || syntax.separator == Separator::Character(';'));
+        let fallback = if is_open { Decimal::Unknown } else { Decimal::default() };
         let is_confirmed = has_commas && layout.numeric_columns().all(|column| is_plain[column]);
         let decimal = if is_confirmed && options.decimal.is_none() {
             fallback

@@ -117,6 +117,7 @@ fn times_that_do_not_sort_as_written_are_read_in_their_true_order() {
         ["111990", "121990", "011991", "021991"],
         ["01/13/60", "02/14/68", "03/15/69", "04/16/84"],
         ["01/13/98", "02/14/99", "03/15/00", "04/16/45"],
+        ["Mar-15", "Mar-16", "Mar-17", "Mar-18"],
         ["Nov-19", "Dec-19", "Jan-20", "Feb-20"],
     ] {
         assert!(times_in(&cells).unwrap().is_sorted_by(|a, b| a < b), "{cells:?}");

@@ -242,7 +242,7 @@ fn summaries_under_a_column_of_names_are_skipped() {
         assert_eq!(read(format!("{rows}{footer}\n")).rows(), 30, "{footer}");
     }
     assert_eq!(read(rows.replacen('\n', "\n平均分,14.5,1.5\n", 1)).rows(), 30);
-    assert_eq!(read(format!("{rows}Max,3,1.5\n")).rows(), 31);
+    assert!(["Max", "SD"].iter().all(|name| read(format!("{rows}{name},3,1.5\n")).rows() == 31));
 }
 
 #[test]
@@ -252,4 +252,17 @@ fn exact_totals_among_a_few_regions_are_refused() {
         format!("{region},{},{}", share * (50 + row / 4), share * (9 + row / 4 % 5))
     };
     assert_refused(load_with(lines("region,a,y", 40, line), &Roles::default()), &["row 1", "全国"]);
+}
+
+#[test]
+fn a_remark_a_legend_and_a_summary_beside_a_long_table_are_notes() {
+    let legend = |row: usize| if row < 15 && row % 3 == 1 { format!("note {row},") } else { ",".into() };
+    let summary = |row: usize| if row < 24 { format!("{row},0.5") } else { ",".into() };
+    let remark = |_| ",".to_owned();
+    for (top, cells) in
+        [("Legend,", &legend as &dyn Fn(usize) -> String), ("hour,mean", &summary), ("Updated,", &remark)]
+    {
+        let table = read(lines(&format!("a,y,,{top}"), 200, |row| format!("{row},0.5,,{}", cells(row))));
+        assert_eq!(table.names(), ["a", "y"]);
+    }
 }

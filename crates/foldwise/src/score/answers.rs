@@ -5,7 +5,7 @@ use foldwise_core::table::{Column, Values, cell_error, excerpt, listing, spellin
 use foldwise_core::task::Classes;
 use foldwise_core::{Predictions, Result, Row, ScoreKind, Table, Target, Task, data_error, text};
 
-use super::lines::find;
+use super::lines::{copied, find};
 use crate::Loaded;
 
 const SCORE: &str = "score";
@@ -41,8 +41,7 @@ impl<'a> Answers<'a> {
         };
         let truth = find(file, &["truth", "y_true"]).or(find(file, &[&task.target_name]).filter(is_copy));
         let (predicted, truth) = (predicted.map(decode), truth.map(decode));
-        // Where the data has a column of that name, this one is a copy of it.
-        let bare = find(file, &[SCORE]).filter(|_| find(table, &[SCORE]).is_none());
+        let bare = find(file, &[SCORE]).filter(|_| copied(file, table, SCORE).is_none());
         let scores = task.classes().map_or(Ok(Vec::new()), |classes| score_columns(file, bare, classes))?;
         if predicted.is_none() && scores.is_empty() {
             return Err(data_error!(
@@ -62,7 +61,9 @@ impl<'a> Answers<'a> {
             true => self.by_scores(lines)?,
             false => Predictions::default(),
         };
-        let Some(predicted) = &self.predicted else { return Ok(scored) };
+        let Some(predicted) = &self.predicted else {
+            return self.check_threshold(&scored, rows).map(|()| scored);
+        };
         let predictions = Predictions { values: predicted.at(lines)?, ..scored };
         if self.scores.len() == 2 && is_reversed(&predictions) {
             return Err(data_error!(
@@ -77,9 +78,6 @@ impl<'a> Answers<'a> {
         let columns =
             self.scores.iter().flatten().map(|column| column.at(lines)).collect::<Result<Vec<_>>>()?;
         let in_range = columns.iter().flatten().all(|score| (0.0..=1.0).contains(score));
-        if let ([scores], None, false) = (&columns[..], &self.predicted, in_range) {
-            refuse_unknown_threshold(scores)?;
-        }
         let other = |score: f64| if in_range { 1.0 - score } else { -score };
         let scores: Vec<f64> = match &self.scores[..] {
             [None, Some(_)] => columns[0].iter().flat_map(|&score| [other(score), score]).collect(),
@@ -91,6 +89,33 @@ impl<'a> Answers<'a> {
             scores.chunks_exact(classes).all(|row| (row.iter().sum::<f64>() - 1.0).abs() <= ROUNDING);
         let kind = if in_range && add_up { ScoreKind::Probability } else { ScoreKind::Decision };
         Ok(Predictions::from_scores(scores, classes, kind))
+    }
+
+    /// Fails if a single column of scores, taken for decision values, is plainly meant to be cut elsewhere than at 0.
+    fn check_threshold(&self, scored: &Predictions, rows: &[Row]) -> Result<()> {
+        /// The middle of rough probabilities, of percentages, and of logarithms of probabilities.
+        const MIDDLES: [f64; 3] = [0.5, 50.0, -std::f64::consts::LN_2];
+        let (class, classes) = match (&self.scores[..], self.task.classes()) {
+            ([Some(_), None], Some(classes)) => (0, classes),
+            ([None, Some(_)], Some(classes)) => (1, classes),
+            _ => return Ok(()),
+        };
+        let hits = |cut: f64| {
+            let lines = scored.scores.chunks_exact(2).zip(rows);
+            lines
+                .filter(|(scores, row)| {
+                    (scores[class] > cut) == (classes.labels[**row as usize] as usize == class)
+                })
+                .count()
+        };
+        let is_elsewhere = |middle: &f64| 10 * hits(*middle) > 10 * hits(0.0) + rows.len().max(30);
+        if scored.score_kind == ScoreKind::Decision && MIDDLES.iter().any(is_elsewhere) {
+            return Err(data_error!(
+                "the scores are neither probabilities nor decision values around 0, so they do not show which class is predicted; add a column \"prediction\"",
+                "得分既不是概率，也不是以 0 为界的决策值，无法据此确定预测的类别；请添加“prediction”列"
+            ));
+        }
+        Ok(())
     }
 
     /// A `truth` column that disagrees with the data shows that the rows are numbered differently.
@@ -115,20 +140,6 @@ impl<'a> Answers<'a> {
         );
         Err(cell_error(line, &truth.column.name, fault))
     }
-}
-
-/// Fails on one class's `scores` that are neither probabilities, nor decision values around 0.
-fn refuse_unknown_threshold(scores: &[f64]) -> Result<()> {
-    let share =
-        |holds: fn(&f64) -> bool| scores.iter().copied().filter(holds).count() as f64 / scores.len() as f64;
-    let has_both_signs = share(|score| *score < 0.0) > 0.0 && share(|score| *score > 0.0) > 0.0;
-    if has_both_signs && share(|score| (0.0..=1.0).contains(score)) < 2.0 / 3.0 {
-        return Ok(());
-    }
-    Err(data_error!(
-        "the scores are neither probabilities nor decision values around 0, so they do not show which class is predicted; add a column \"prediction\"",
-        "得分既不是概率，也不是以 0 为界的决策值，无法据此确定预测的类别；请添加“prediction”列"
-    ))
 }
 
 /// Whether, of two classes, the second is predicted for just the rows that score lowest for it.

@@ -1,6 +1,6 @@
 //! Which model, scheme, split and row each line of a predictions file is about.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use foldwise_core::table::number::sort_key;
 use foldwise_core::table::{Column, Values, cell_error, excerpt, undefused};
@@ -30,6 +30,13 @@ pub(super) struct Lines {
 /// The column with one of `names`, in any letter case.
 pub(super) fn find<'a>(file: &'a Table, names: &[&str]) -> Option<&'a Column> {
     names.iter().find_map(|name| file.column_called(name))
+}
+
+/// The column of `data` with this `name`, if the `file` has one too that holds nothing but its values.
+pub(super) fn copied<'a>(file: &Table, data: &'a Table, name: &str) -> Option<&'a Column> {
+    let (copy, own) = (file.column_called(name)?.as_text().1, data.column_called(name)?);
+    let values: HashSet<String> = own.as_text().1.iter().cloned().collect();
+    copy.iter().all(|value| values.contains(value)).then_some(own)
 }
 
 impl Lines {
@@ -108,7 +115,9 @@ fn task_rows(file: &Table, loaded: &Loaded) -> Result<Vec<Option<Row>>> {
         };
     };
     let is_place = |own: &Column| (0..all as Row).all(|row| own.cell(row).parse() == Ok(row + 1));
-    if !find(&loaded.table, &["row"]).is_none_or(is_place) && find(file, &["truth"]).is_none() {
+    if copied(file, &loaded.table, "row").is_some_and(|own| !is_place(own))
+        && find(file, &["truth"]).is_none()
+    {
         return Err(data_error!(
             "the column \"row\" could hold the rows' numbers, or copy the data's own column \"row\"; rename the data's column and any copy of it",
             "“row”列既可能是行号，也可能是数据中同名列的副本；请重命名数据中的该列及其副本"

@@ -20,6 +20,9 @@ fn predictions(desk: &Desk, file: &str) -> Vec<f64> {
 #[test]
 fn training_settles_the_decimal_mark_the_unit_and_the_order_of_dates() {
     assert_eq!(predictions(&fitted(|x| format!("{x},5")), "id,x\na,\"2,500\"\n"), [20.0]);
+    assert_eq!(predictions(&fitted(|x| format!("{x},5")), "id;x\na;2.500\n"), [24_995.0]);
+    assert_eq!(predictions(&fitted(|x| format!("{x},5")), "day,x\n2024-01-01,2.500\n"), [20.0]);
+    assert_eq!(predictions(&fitted(|x| format!("{x}℃")), "id,x\na,5.5°C\n"), [55.0]);
     assert_eq!(predictions(&fitted(|x| format!("{x} kg")), "id,x\na,5 kg\n"), [50.0]);
     let day = |x: usize| if x <= 31 { format!("{x}/1/2024") } else { format!("{}/2/2024", x - 31) };
     assert_eq!(predictions(&fitted(day), "id,x\na,3/2/2024\n"), [340.0]);

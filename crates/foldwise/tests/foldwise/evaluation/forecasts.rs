@@ -68,3 +68,12 @@ fn old_rows_under_new_dates_are_a_leak_but_a_reading_that_stays_is_not() {
     }));
     assert!(!copies(|row| row / 3));
 }
+
+#[test]
+fn later_orders_of_one_product_are_no_copies() {
+    let product = |row: usize| (40.0 * noise(5, row).abs()) as usize;
+    let x = |stream: u64| numbers(&format!("x{stream}"), ROWS, |row| noise(stream, product(row)));
+    let y = yes_or_no(ROWS, |row| noise(9, product(row)) + noise(8, row) > 0.0);
+    let document = run(&table(vec![clock(), x(1), x(2)], [y]).time("t"), &["tree"], "time");
+    assert!(find(&document.findings, FindingCode::DuplicateRows).is_none());
+}
