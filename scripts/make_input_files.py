@@ -71,6 +71,8 @@ def write_merged_cells() -> None:
 def write_parquet() -> None:
     """Write the table with a pandas index, and one column of each awkward type."""
     pd.DataFrame(ROWS, columns=NAMES, index=[7, 3, 9, 4]).to_parquet(FOLDER / "indexed.parquet")
+    coded = {"region": pd.Categorical(["01", "2"]), "grade": pd.Categorical([3, 1]), "dose": [1, 2]}
+    pd.DataFrame(coded).to_parquet(FOLDER / "categories.parquet")
     kinds = {
         "decimal": pa.array([Decimal("-1.10"), None], pa.decimal128(38, 18)),
         "day": pa.array([dt.date(2024, 3, 5), None]),

@@ -40,6 +40,8 @@ pub enum FindingCode {
     SimilarLabels,
     /// A column of numbers holds stray text.
     TextInNumbers,
+    /// A number such as 999 seems to stand for a missing value.
+    MissingCode,
     /// An identifier column was left out.
     IdColumn,
     /// A column has a single value.

@@ -1,8 +1,10 @@
 //! Parquet files, read a column at a time.
 
+use std::collections::HashSet;
+
 use foldwise_core::table::number::{EXACT_WHOLE, spell};
 use foldwise_core::table::{Cells, Column, Decimal, Origin, Values, date, limits};
-use foldwise_core::{Error, Result, text};
+use foldwise_core::{Error, Result, Row, text};
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
 use parquet::column::reader::get_typed_column_reader;
 use parquet::data_type::{
@@ -32,11 +34,20 @@ pub fn read(bytes: Vec<u8>, origin: &mut Origin) -> Result<Vec<Column>> {
         check_unpacked(
             groups.iter().fold(0, |size: u64, group| size.saturating_add(group.total_byte_size() as u64)),
         )?;
-        let mut columns = Vec::new();
+        let (mut columns, pandas) = (Vec::new(), pandas_metadata(metadata).unwrap_or_default());
+        let described = pandas["columns"].as_array().into_iter().flatten();
+        let categorical: HashSet<&str> = described
+            .filter(|column| column["pandas_type"] == "categorical")
+            .filter_map(|column| column["field_name"].as_str())
+            .collect();
         for (index, column) in metadata.schema_descr().columns().iter().enumerate() {
             let name = column.path().string();
             if column.max_rep_level() == 0 {
-                columns.push(Leaf { file: &file, index, column }.read(name)?);
+                let read = Leaf { file: &file, index, column }.read(name)?;
+                let cells = (0..read.rows() as Row).map(|row| read.as_written().cell(row));
+                let declared =
+                    categorical.contains(&*read.name).then(|| Column::categories(&read.name, cells));
+                columns.push(declared.unwrap_or(read));
             } else {
                 origin
                     .notes
@@ -44,19 +55,15 @@ pub fn read(bytes: Vec<u8>, origin: &mut Origin) -> Result<Vec<Column>> {
             }
         }
         // pandas stores its index last, where it would pass for the target.
-        let index = pandas_index(metadata).unwrap_or_default();
-        columns.sort_by_key(|column| !index.iter().any(|name| *name == *column.name));
+        let index = || pandas["index_columns"].as_array().into_iter().flatten();
+        columns.sort_by_key(|column| !index().any(|name| *name == *column.name));
         Ok(columns)
     })
 }
 
-fn pandas_index(metadata: &FileMetaData) -> Option<Vec<serde_json::Value>> {
+fn pandas_metadata(metadata: &FileMetaData) -> Option<serde_json::Value> {
     let pandas = metadata.key_value_metadata()?.iter().find(|entry| entry.key == "pandas")?;
-    serde_json::from_str::<serde_json::Value>(pandas.value.as_ref()?)
-        .ok()?
-        .get("index_columns")?
-        .as_array()
-        .cloned()
+    serde_json::from_str(pandas.value.as_ref()?).ok()
 }
 
 /// One flat column of a file.

@@ -5,6 +5,7 @@
 
 mod duplicates;
 mod groups;
+mod indicators;
 mod likeness;
 mod overlap;
 mod recommend;

@@ -3,7 +3,7 @@
 //! The bar is near perfection, because nothing in a table tells a merely strong feature from a leak.
 
 use super::likeness::{Pair, Variable, in_order_of, shuffled, some_rows};
-use super::{Remedy, Suspect, sums};
+use super::{Remedy, Suspect, indicators, sums};
 use crate::table::listing;
 use crate::table::number::sort_key;
 use crate::wording::argument;
@@ -55,7 +55,10 @@ pub(super) fn suspect(task: &Task, target: &Variable, explained: &[&String]) -> 
         let gives_away = screen(task, target);
         task.features.iter().filter(|feature| !explained.contains(&&feature.name)).partition(gives_away)
     };
-    let summed = if target.categorical { Vec::new() } else { sums::terms(&rest, &target.values) };
+    let summed = match task.classes() {
+        Some(classes) => indicators::siblings(&rest, classes),
+        None => sums::terms(&rest, &target.values),
+    };
     let is_sum = alone.is_empty() && summed.len() > 1;
     alone.extend(summed);
     let columns: Vec<String> = alone.iter().map(|feature| feature.name.clone()).collect();

@@ -4,7 +4,7 @@
 
 use std::cell::OnceCell;
 
-use super::balance::{self, Effort, Units};
+use super::balance::{self, Units};
 use super::size::{Parts, Size};
 use super::strata::{Strata, Stratify, shuffle_and_repeats};
 use super::timeline::{Length, Timeline};
@@ -99,14 +99,12 @@ impl Holdout {
         let named =
             |sides: Vec<u32>| sides.into_iter().map(|side| Side::ALL[side as usize]).collect::<Vec<_>>();
         let units = groups.map(|groups| (groups, Units::of_groups(groups, strata)));
-        let members = OnceCell::new();
-        let draw = |repeat| match (&units, strata) {
-            (Some((groups, units)), _) => groups.spread(&named(balance::into_sides(
-                units,
-                all_sides,
-                Effort::for_repeat(repeat),
-                twister,
-            ))),
+        let (members, mut drawn) = (OnceCell::new(), Vec::new());
+        let draw = |repeat: usize| match (&units, strata) {
+            (Some((groups, units)), _) => {
+                drawn.push(balance::into_sides(units, all_sides, &drawn, twister));
+                groups.spread(&named(drawn[repeat].clone()))
+            }
             (None, Strata::Labels(labels)) => named(iterative::stratify(labels, &all_sides, twister)),
             (None, Strata::None) => {
                 let [test, train, validation] = shuffle::plain(rows, [test, train, validation], twister);

@@ -1,6 +1,7 @@
 //! What is to be learned: features, a target, and the groups and times that splits must obey.
 
 mod align;
+mod codes;
 mod features;
 mod groups;
 mod identifier;

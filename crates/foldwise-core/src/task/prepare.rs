@@ -1,5 +1,6 @@
 //! From a table and the user's choices to a task, with what was found on the way.
 
+use super::codes::missing_codes;
 use super::groups::read_groups;
 use super::selection::{Verdict, select_features};
 use super::target::{check_learnable, read_target, refuse_remarks, settle_classes};
@@ -101,6 +102,7 @@ impl<'a> Draft<'a> {
         if let Some(column) = having(table, &asked, Role::Time).next() {
             task.times = Some(times_of(column, &task.row_numbers, roles.date_order)?);
         }
+        findings.extend(missing_codes(&task));
         findings.sort_by_key(|finding| finding.code);
         let data = DataSummary::new(table, &task, verdicts, with_target, roles.date_order);
         Ok(Prepared { task, data, findings })

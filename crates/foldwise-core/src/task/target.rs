@@ -2,7 +2,7 @@
 
 use super::features::{check_magnitude, stray_findings, word_finding};
 use super::labels::{Labels, count_codes};
-use super::{Classes, Roles, Target, TaskKind, pick_numbered};
+use super::{Classes, Roles, Target, TaskKind, is_named_id, pick_numbered};
 use crate::table::number::{Mark, NONE, are_whole, is_missing, is_missing_number, parse, spell};
 use crate::table::{
     Column, EMPTY, Values, cell_error, excerpt, has_more_than, limits, listing, spelling_key,
@@ -229,10 +229,19 @@ fn find_class(names: &[String], wanted: &str) -> Result<u32> {
     )
 }
 
-/// The class that means yes, else the rarer one; between equals, the later.
+/// The class that means yes or that the other denies, else the rarer one; between equals, the later.
 fn likely_positive(classes: &Classes) -> u32 {
-    let counts = count_codes(&classes.labels, 2);
-    let yes = classes.names.iter().position(|name| means(&YES, name));
+    const DENIALS: [&str; 7] = ["no", "not", "non", "未", "非", "无", "不"];
+    const OPPOSITES: [[&str; 2]; 2] = [["+", "-"], ["present", "absent"]];
+    let (counts, keys) =
+        (count_codes(&classes.labels, 2), [0, 1].map(|class| spelling_key(&classes.names[class])));
+    let is_denied = |&class: &usize| {
+        let (own, other) = (keys[class].as_str(), keys[1 - class].as_str());
+        let denial =
+            other.strip_suffix(own.trim_start_matches('有')).map(|start| start.trim_end_matches([' ', '-']));
+        denial.is_some_and(|denial| DENIALS.contains(&denial)) || OPPOSITES.contains(&[own, other])
+    };
+    let yes = classes.names.iter().position(|name| means(&YES, name)).or_else(|| (0..2).find(is_denied));
     yes.map_or(u32::from(counts[1] <= counts[0]), |class| class as u32)
 }
 
@@ -247,6 +256,12 @@ pub(super) fn check_learnable(name: &str, target: &Target, roles: &Roles) -> Res
             return Err(data_error!(
                 "the target \"{name}\" has {count} different values in {rows} rows, like an identifier; name the right column with --target, or insist with --task classification",
                 "目标列“{name}”在 {rows} 行中有 {count} 个不同取值，像是标识列；请用 --target 指定正确的列，或用 --task classification 确认"
+            ));
+        }
+        Target::Numbers(numbers) if roles.target.is_empty() && is_named_id(name) && are_whole(numbers) => {
+            return Err(data_error!(
+                "the last column, \"{name}\", would be the target, but it is named as an identifier; name the target with --target",
+                "最后一列“{name}”本应作为目标，但列名表明它是标识列；请用 --target 指定目标列"
             ));
         }
         Target::Classes(classes) if classes.names.len() == 1 => excerpt(&classes.names[0]),

@@ -96,3 +96,8 @@ fn an_option_that_means_nothing_for_the_format_is_refused() {
     let encoding = ReadOptions { encoding: Some("gbk".into()), ..ReadOptions::default() };
     assert_refused(read_with(file("trial.xlsx"), &encoding), &["--encoding"]);
 }
+
+#[test]
+fn categories_of_pandas_stay_categories_in_parquet() {
+    assert_eq!(shown(&read(file("categories.parquet"))), "region,grade,dose\n<01>,<3>,1\n<2>,<1>,2");
+}

@@ -195,3 +195,36 @@ fn a_last_column_of_remarks_is_the_target_only_when_it_is_named() {
     assert_eq!(load(with("Note", |row| ["12", "15", "18"][row % 3])).data.target, "Note");
     assert_eq!(load(with("half", |row| ["", "a", "", "b"][row % 4])).task.rows(), 20);
 }
+
+#[test]
+fn a_class_that_the_other_denies_is_positive_though_it_is_commoner() {
+    for [yes, no] in [
+        ["有", "无"],
+        ["患病", "未患病"],
+        ["有复发", "无复发"],
+        ["ckd", "notckd"],
+        ["Diabetic", "Non-diabetic"],
+        ["+", "-"],
+    ] {
+        let prepared = load(lines("x,y", 30, |row| format!("{row}.5,{}", [yes, yes, no][row % 3])));
+        assert_eq!(prepared.data.positive.as_deref(), Some(yes));
+    }
+}
+
+#[test]
+fn an_identifier_in_the_last_place_is_not_the_target() {
+    let file = lines("x,outcome,id", 50, |row| format!("{row}.5,{},{row}", row % 2));
+    assert_refused(load_with(file, &Roles::default()), &["identifier", "--target"]);
+}
+
+#[test]
+fn nines_far_from_the_other_numbers_are_named() {
+    let line = |row: usize| match row % 10 {
+        0 => "999,-9,99,-999".to_owned(),
+        _ => format!("{},{},{},{row}.5", 20 + row, row % 5, 2 * row),
+    };
+    let prepared = load(lines("age,agree,mark,y", 50, line));
+    assert!(
+        finding(&prepared, FindingCode::MissingCode).unwrap().contains("age (999), agree (-9), y (-999).")
+    );
+}

@@ -1,8 +1,11 @@
 //! The extra fits of a comparison: training scores, .632+, importance, rules and the test file.
 
+use std::collections::HashSet;
+
 use foldwise_core::document::{BASELINE, Importance, ModelSummary, TestScores};
 use foldwise_core::plan::Design;
 use foldwise_core::scoring::Assessment;
+use foldwise_core::task::{Groups, pick};
 use foldwise_core::{ErrorKind, Result, Task, Watch, probe, usage_error};
 use rayon::prelude::*;
 
@@ -17,6 +20,9 @@ fn unless_stopped<T>(outcome: Result<T>, model: &Entrant) -> Result<Option<T>> {
         outcome => outcome.map(Some).map_err(|error| error.within(&model.name)),
     }
 }
+
+/// The groups that a test set should hold for a feature of groups to show its importance.
+const GROUPS_SHUFFLED: usize = 5;
 
 impl Session<'_> {
     /// Refuses, before any work, an extra that no model can give.
@@ -89,10 +95,18 @@ impl Session<'_> {
 
     fn importance(&self, model: &Entrant, lead: usize, watch: &Watch) -> Result<Vec<Importance>> {
         let (task, plan) = (&self.loaded.task, &self.lineup.trials[lead].plan);
-        // Shuffling a feature within one row, or one group, would show nothing.
-        let folds = matches!(plan.design(), Design::LeaveOneOut | Design::LeavePOut { .. })
-            .then(|| schemes::plan(&usual_scheme(task), &self.loaded.table, task, self.rules.seed))
-            .transpose()?;
+        // Shuffling a feature within one row, or among the rows of a few groups, would show little.
+        let has_few = |groups: &&Groups| {
+            task.times.is_none()
+                && HashSet::<u32>::from_iter(pick(&groups.codes, &plan.test_rows(0))).len() < GROUPS_SHUFFLED
+        };
+        let wider = match task.groups.as_ref().filter(has_few) {
+            Some(groups) => Some(format!("kfold:k={}", (groups.names.len() / GROUPS_SHUFFLED).clamp(2, 10))),
+            None => matches!(plan.design(), Design::LeaveOneOut | Design::LeavePOut { .. })
+                .then(|| usual_scheme(task)),
+        };
+        let folds =
+            wider.map(|cv| schemes::plan(&cv, &self.loaded.table, task, self.rules.seed)).transpose()?;
         probe::importance(
             &*model.learner,
             task,

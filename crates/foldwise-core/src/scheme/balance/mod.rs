@@ -20,6 +20,8 @@ const FOLDS_OFFERED: usize = 16;
 /// The units that all tries together may hold, so that only small problems are tried again.
 const UNITS_TRIED: usize = 400;
 const MOST_TRIES: usize = 12;
+/// A hold-out should differ from this many before it.
+const MOST_REMEMBERED: usize = 50;
 /// The position of the rows that a hold-out leaves out, after its three sides.
 const UNUSED: usize = 3;
 /// A hold-out's size was asked for by number, so it outweighs all the classes together by this much.
@@ -88,11 +90,32 @@ pub(super) fn into_folds(units: &Units, folds: usize, effort: Effort, twister: &
 
 /// The side of each unit, as a position in `sizes`: training, test, validation and unused rows.
 ///
-/// The start is a plain lottery, so that large groups are tested as often as small ones.
+/// Among few groups, the search for even strata can end in one of the `earlier` splits from any start. It is then
+/// tried again with more slack in the strata.
 pub(super) fn into_sides(
     units: &Units,
     sizes: [usize; 4],
+    earlier: &[Vec<u32>],
+    twister: &mut Twister,
+) -> Vec<u32> {
+    let (effort, recent) =
+        (Effort::for_repeat(earlier.len()), &earlier[earlier.len().saturating_sub(MOST_REMEMBERED)..]);
+    let mut sides = draw_sides(units, sizes, effort, 1.0, twister);
+    for retry in 1..MOST_TRIES {
+        if !recent.contains(&sides) {
+            break;
+        }
+        sides = draw_sides(units, sizes, effort, f64::from(1 << retry), twister);
+    }
+    sides
+}
+
+/// The start is a plain lottery, so that large groups are tested as often as small ones.
+fn draw_sides(
+    units: &Units,
+    sizes: [usize; 4],
     effort: Effort,
+    leeway: f64,
     twister: &mut Twister,
 ) -> Vec<u32> {
     let rows = units.totals[ROWS] as f64;
@@ -105,6 +128,10 @@ pub(super) fn into_sides(
     };
     let mut goals: Vec<Goal> = sides.iter().flat_map(goals_of).collect();
     allow_slack(&mut goals, units, smallest_share);
+    goals
+        .chunks_mut(units.totals.len())
+        .flat_map(|side| &mut side[ROWS + 1..])
+        .for_each(|goal| goal.slack *= leeway);
     let needed = sides.iter().filter(|&&side| side < UNUSED).count();
     let places = best_of_tries(units, &goals, effort, twister, |ledger, twister| {
         let mut room: Vec<f64> = sides.iter().map(|&side| sizes[side] as f64).collect();

@@ -342,3 +342,13 @@ fn one_year_of_months_is_a_time_and_a_birthday_is_not() {
         assert_eq!(is_time(Column { name: name.into(), ..days() }), !is_birth, "{name}");
     }
 }
+
+#[test]
+fn the_other_indicators_of_a_one_hot_target_are_a_leak() {
+    let class = |row: usize| (20.0 * noise(9, row).abs()) as usize % 15;
+    let indicator =
+        |own: usize| words(&format!("y{own}"), ROWS, |row| ["False", "True"][usize::from(class(row) == own)]);
+    let document = run(&table(noise_columns(2, ROWS), (0..15).map(indicator)), &["logistic"], KFOLD);
+    let named = &find(&document.findings, FindingCode::TargetLeak).unwrap().columns;
+    assert_eq!(*named, Vec::from_iter((0..14).map(|own| format!("y{own}"))));
+}

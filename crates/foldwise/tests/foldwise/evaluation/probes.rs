@@ -111,3 +111,24 @@ fn an_easy_last_stretch_shows_as_test_above_train_and_as_sensitivity_to_the_spli
     assert!(find(&both.findings, FindingCode::SplitSensitive).is_some());
     assert_eq!(both.verdict.claim.unwrap().cv, KFOLD);
 }
+
+/// Ten patients of twenty rows, whose target is their age and a little noise.
+fn ten_patients() -> Data {
+    let age = |row: usize| 30.0 * noise(4, row / 20);
+    let columns = vec![numbers("patient", 200, |row| (row / 20) as f64), numbers("age", 200, age)];
+    table(columns, [numbers("y", 200, |row| age(row) + 9.0 * noise(5, row))]).group("patient")
+}
+
+#[test]
+fn a_feature_of_groups_is_important_though_each_fold_holds_one() {
+    let options = CompareOptions { importance: true, ..options(&["ridge"], &[KFOLD]) };
+    let document = compare(&ten_patients(), &options).unwrap().document;
+    assert!(document.models[0].importance[0].value > 5.0);
+}
+
+#[test]
+fn repeated_hold_outs_of_a_few_groups_differ() {
+    let document = run(&ten_patients(), &["ridge"], "holdout:test=0.2,repeats=5");
+    let scores = document.results[0].splits.iter().map(|split| split.metrics["rmse"].unwrap().to_bits());
+    assert_eq!(std::collections::HashSet::<u64>::from_iter(scores).len(), 5);
+}
