@@ -8,15 +8,17 @@ use crate::hash::{absorb, below, first_copies, mix};
 use crate::table::number::extent;
 use crate::task::Groups;
 use crate::wording::percent_of;
-use crate::{FindingCode, Row, Task, text};
+use crate::{Feature, FindingCode, Row, Task, text};
+
+const FEW_FEATURES: usize = 6;
 
 /// A hash of each row's features and target.
 pub(super) fn row_hashes(task: &Task) -> Vec<u64> {
-    with_features(task, target_hashes(task))
+    with_features(&task.features, target_hashes(task))
 }
 
-fn with_features(task: &Task, mut hashes: Vec<u64>) -> Vec<u64> {
-    for [first, second] in in_twos(task) {
+fn with_features(features: &[Feature], mut hashes: Vec<u64>) -> Vec<u64> {
+    for [first, second] in in_twos(features) {
         let cells = first.iter().zip(second);
         hashes
             .iter_mut()
@@ -32,7 +34,7 @@ pub(super) fn chance_hashes(task: &Task) -> Vec<u64> {
     // Each feature reads one list of random rows, from a place of its own.
     let draws: Vec<Row> =
         (0..rows + task.features.len()).map(|draw| below(mix(0, draw as u64), rows) as Row).collect();
-    for ([first, second], place) in in_twos(task).zip((0..).step_by(2)) {
+    for ([first, second], place) in in_twos(&task.features).zip((0..).step_by(2)) {
         let shift = usize::from(place + 1 < task.features.len());
         for (hash, (&one, &other)) in
             hashes.iter_mut().zip(draws[place..].iter().zip(&draws[place + shift..]))
@@ -44,8 +46,8 @@ pub(super) fn chance_hashes(task: &Task) -> Vec<u64> {
 }
 
 /// The features two by two. An odd one is paired with itself.
-fn in_twos(task: &Task) -> impl Iterator<Item = [&[f64]; 2]> {
-    task.features.chunks(2).map(|two| [&two[0].values[..], &two[two.len() - 1].values[..]])
+fn in_twos(features: &[Feature]) -> impl Iterator<Item = [&[f64]; 2]> {
+    features.chunks(2).map(|two| [&two[0].values[..], &two[two.len() - 1].values[..]])
 }
 
 fn target_hashes(task: &Task) -> Vec<u64> {
@@ -59,6 +61,10 @@ pub(super) fn beyond_chance(matches: usize, by_chance: usize, rows: usize) -> bo
 }
 
 pub(super) fn suspect(task: &Task) -> Option<Suspect> {
+    // Rows that differ in the first few of many features need no further look.
+    if task.features.len() > 8 * FEW_FEATURES {
+        copies(task, with_features(&task.features[..FEW_FEATURES], target_hashes(task))).first()?;
+    }
     let (rows, pairs) = (task.rows(), copies(task, row_hashes(task)));
     let &(original, copy) = pairs.first()?;
     if !beyond_chance(pairs.len(), copies(task, chance_hashes(task)).len(), rows) {
@@ -72,7 +78,7 @@ pub(super) fn suspect(task: &Task) -> Option<Suspect> {
     );
     let is_large = can_move_a_score(task, pairs.iter().map(|&(_, copy)| copy));
     // Forward in time, rows recur honestly, as orders of one product do. Their targets then differ at times.
-    let same_features = || copies(task, with_features(task, vec![0; rows])).len();
+    let same_features = || copies(task, with_features(&task.features, vec![0; rows])).len();
     if task.times.is_some() && (!is_large || 20 * pairs.len() < 19 * same_features()) {
         return None;
     }

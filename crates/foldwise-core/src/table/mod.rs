@@ -79,6 +79,15 @@ impl Table {
         self.columns.iter().map(|column| column.name.as_str()).collect()
     }
 
+    /// The extent of each column of numbers.
+    pub(crate) fn extents(&self) -> Vec<number::Extent> {
+        let of_column = |column: &Column| match &column.values {
+            Values::Numbers(numbers) => number::extent(numbers),
+            Values::Text { .. } => None,
+        };
+        self.columns.iter().map(of_column).collect()
+    }
+
     /// The column with this name, or this number from 1.
     pub fn column(&self, wanted: &str) -> Result<&Column> {
         find_column(&self.names(), wanted).map(|position| &self.columns[position])

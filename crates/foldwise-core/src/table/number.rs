@@ -82,8 +82,11 @@ pub fn any_of(numbers: &[f64], holds: impl Fn(f64) -> bool) -> bool {
     numbers.chunks(64).any(|block| block.iter().fold(false, |found, &number| found | holds(number)))
 }
 
+/// The least and greatest of some numbers, if there are any.
+pub type Extent = Option<(f64, f64)>;
+
 /// The least and greatest of `numbers` that are not missing.
-pub fn extent(numbers: &[f64]) -> Option<(f64, f64)> {
+pub fn extent(numbers: &[f64]) -> Extent {
     let (mut least, mut most) = ([f64::INFINITY; 4], [f64::NEG_INFINITY; 4]);
     let mut widen = |block: &[f64]| {
         for ((least, most), &number) in least.iter_mut().zip(&mut most).zip(block) {

@@ -4,8 +4,9 @@ use super::codes::missing_codes;
 use super::groups::read_groups;
 use super::selection::{Verdict, select_features};
 use super::target::{check_learnable, read_target, refuse_remarks, settle_classes};
-use super::totals::refuse_totals;
+use super::totals::refuse_totals_within;
 use super::{DataSummary, Role, Roles, Task, times_of};
+use crate::table::number::Extent;
 use crate::table::{Column, Table};
 use crate::{Finding, Result, Row, data_error};
 
@@ -61,6 +62,7 @@ pub(super) struct Draft<'a> {
     table: &'a Table,
     roles: &'a Roles,
     asked: Vec<Option<Role>>,
+    extents: Vec<Extent>,
     pub task: Task,
     pub findings: Vec<Finding>,
 }
@@ -68,7 +70,8 @@ pub(super) struct Draft<'a> {
 impl<'a> Draft<'a> {
     pub fn new(table: &'a Table, roles: &'a Roles) -> Result<Self> {
         table.check()?;
-        refuse_totals(table)?;
+        let extents = table.extents();
+        refuse_totals_within(table, &extents)?;
         let (asked, mut findings) = (roles.assign(&table.names())?, Vec::new());
         let targets: Vec<&Column> = having(table, &asked, Role::Target).collect();
         let (target, row_numbers) = read_target(&targets, roles.task, &mut findings)?;
@@ -77,7 +80,7 @@ impl<'a> Draft<'a> {
         }
         let target_name = targets.iter().map(|column| column.name.as_str()).collect::<Vec<_>>().join(",");
         let task = Task { features: Vec::new(), target_name, target, groups: None, times: None, row_numbers };
-        Ok(Self { table, roles, asked, task, findings })
+        Ok(Self { table, roles, asked, extents, task, findings })
     }
 
     pub fn verdicts_as_asked(&self) -> Vec<Verdict> {
@@ -90,7 +93,7 @@ impl<'a> Draft<'a> {
         verdicts: Vec<Verdict>,
         settle: impl FnOnce(&mut Task) -> Result<()>,
     ) -> Result<Prepared> {
-        let Self { table, roles, asked, mut task, mut findings } = self;
+        let Self { table, roles, asked, extents, mut task, mut findings } = self;
         let with_target = task.rows();
         if roles.drop_incomplete {
             task = complete_rows(&task)?;
@@ -102,9 +105,9 @@ impl<'a> Draft<'a> {
         if let Some(column) = having(table, &asked, Role::Time).next() {
             task.times = Some(times_of(column, &task.row_numbers, roles.date_order)?);
         }
-        findings.extend(missing_codes(&task));
+        let data = DataSummary::new(table, &extents, &task, verdicts, with_target, roles.date_order);
+        findings.extend(missing_codes(table, &data.columns));
         findings.sort_by_key(|finding| finding.code);
-        let data = DataSummary::new(table, &task, verdicts, with_target, roles.date_order);
         Ok(Prepared { task, data, findings })
     }
 }

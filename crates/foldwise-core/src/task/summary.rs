@@ -8,7 +8,7 @@ use super::selection::Verdict;
 use super::times::{evident_dates, read_dates};
 use super::{DateOrder, Target, Task, TaskKind};
 use crate::table::date::{self, are_dates};
-use crate::table::number::{count_missing, extent, is_missing, spell_briefly};
+use crate::table::number::{Extent, count_missing, extent, is_missing, spell_briefly};
 use crate::table::{Column, Table, Values, excerpt};
 use crate::{Text, text};
 
@@ -160,6 +160,7 @@ impl DataSummary {
     /// Sums up `task`, made from those rows of `table` that have a target, which number `with_target`.
     pub(super) fn new(
         table: &Table,
+        extents: &[Extent],
         task: &Task,
         verdicts: Vec<Verdict>,
         with_target: usize,
@@ -167,8 +168,8 @@ impl DataSummary {
     ) -> Self {
         let (kind, classes) = count_classes(&task.target);
         let (mut columns, mut ignored) = (Vec::new(), Vec::new());
-        for (column, (role, reason)) in table.columns.iter().zip(verdicts) {
-            columns.push(ColumnSummary::new(column, role, date_order));
+        for ((column, &extent), (role, reason)) in table.columns.iter().zip(extents).zip(verdicts) {
+            columns.push(ColumnSummary::new(column, extent, role, date_order));
             ignored.extend(reason.map(|reason| Ignored { column: column.name.clone(), reason }));
         }
         let (origin, features) = (table.origin.clone(), || task.features.iter());
@@ -215,7 +216,7 @@ fn count_classes(target: &Target) -> (TaskKind, IndexMap<String, usize>) {
 }
 
 impl ColumnSummary {
-    fn new(column: &Column, role: Role, date_order: Option<DateOrder>) -> Self {
+    fn new(column: &Column, extent: Extent, role: Role, date_order: Option<DateOrder>) -> Self {
         let (name, missing, kind) = (column.name.clone(), column.missing(), ColumnKind::Empty);
         let blank =
             Self { name, kind, role, missing, distinct: None, min: None, max: None, range: String::new() };
@@ -231,7 +232,7 @@ impl ColumnSummary {
                         ..blank
                     };
                 }
-                let (least, most) = extent(numbers).unwrap_or_default();
+                let (least, most) = extent.unwrap_or_default();
                 let finite = |number: f64| Some(number).filter(|number| number.is_finite());
                 let range = format!("{} … {}", spell_briefly(least), spell_briefly(most));
                 Self { kind: ColumnKind::Number, min: finite(least), max: finite(most), range, ..blank }

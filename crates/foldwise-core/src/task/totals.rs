@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::table::number::extent;
+use crate::table::number::Extent;
 use crate::table::{Column, Table, Values, listing};
 use crate::{Error, Result, Text, data_error, text};
 
@@ -28,7 +28,12 @@ const ROUNDING: f64 = 2e-4;
 
 /// Fails if some row holds totals of others.
 pub fn refuse_totals(table: &Table) -> Result<()> {
-    refuse_exact_totals(table)?;
+    refuse_totals_within(table, &table.extents())
+}
+
+/// The same, given the table's [`Table::extents`].
+pub(super) fn refuse_totals_within(table: &Table, extents: &[Extent]) -> Result<()> {
+    refuse_exact_totals(table, extents)?;
     table.columns.iter().try_for_each(|column| refuse_labelled_totals(table, column))
 }
 
@@ -74,11 +79,11 @@ fn refuse_labelled_totals(table: &Table, labels: &Column) -> Result<()> {
 }
 
 /// Fails if a row holds the sum of all the rows above it, or the first that of all below it.
-fn refuse_exact_totals(table: &Table) -> Result<()> {
+fn refuse_exact_totals(table: &Table, extents: &[Extent]) -> Result<()> {
     let mut totals_by_row = BTreeMap::<usize, Vec<(&String, f64)>>::new();
-    for column in &table.columns {
-        let Values::Numbers(numbers) = &column.values else { continue };
-        for row in total_rows(numbers) {
+    for (column, extent) in table.columns.iter().zip(extents) {
+        let (Values::Numbers(numbers), Some((least, most))) = (&column.values, extent) else { continue };
+        for row in total_rows(numbers, most.max(-least)) {
             totals_by_row.entry(row).or_default().push((&column.name, numbers[row]));
         }
     }
@@ -110,8 +115,7 @@ fn total_error(place: usize, others: Text, names: &[&String]) -> Error {
 }
 
 /// The top row if it sums the others, and the first that sums those above it.
-fn total_rows(numbers: &[f64]) -> impl Iterator<Item = usize> {
-    let greatest = extent(numbers).map_or(0.0, |(least, most)| most.max(-least));
+fn total_rows(numbers: &[f64], greatest: f64) -> impl Iterator<Item = usize> {
     let mut run = Run::default();
     let is_on_top = numbers.first().is_some_and(|top| top.abs() == greatest) && {
         let mut rest = Run::default();

@@ -7,6 +7,7 @@ use foldwise_numeric::rbf::{self, Lengths, Sources};
 use foldwise_numeric::table;
 
 use super::cache::BUDGET;
+use super::monomials;
 use super::state::State;
 
 /// With this many coordinates, most points are support vectors, and a kernel costs far more than keeping it.
@@ -140,11 +141,16 @@ impl Geometry {
     pub fn rebuild_gradients(&self, state: &mut State, targets: &[f64]) {
         let (changes, values) = (state.multipliers.iter().copied().enumerate(), &mut state.gradients.values);
         values[..targets.len()].copy_from_slice(targets);
-        // A sum of points rounds far less than a table of linear kernels.
-        if self.kernel == Kernel::LINEAR {
-            self.apply_at(self, changes, values)
-        } else {
-            self.apply(changes, values)
+        let supports = changes.clone().filter(|&(_, multiplier)| multiplier != 0.0).count();
+        match self.kernel {
+            // A sum of points rounds far less than a table of linear kernels.
+            Kernel::LINEAR => self.apply_at(self, changes, values),
+            Kernel::Polynomial { degree, offset }
+                if monomials::are_cheaper(degree, self.points.dimensions(), supports) =>
+            {
+                monomials::subtract_weighted(degree, offset, &self.points, &state.multipliers, values)
+            }
+            _ => self.apply(changes, values),
         }
     }
 

@@ -9,6 +9,7 @@ mod decision;
 mod fitted;
 mod geometry;
 mod machine;
+mod monomials;
 mod nearby;
 mod newton;
 mod perturbation;
