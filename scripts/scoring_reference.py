@@ -74,9 +74,11 @@ def jackknife_error(statistic: Callable[[Array], float]) -> float:
 
 
 def on_log_scale(value: float, pulls: Array) -> Array:
-    """Normal below, and Student's t above with the freedom that the pulls' kurtosis leaves."""
-    sides = np.array([stats.norm.ppf(0.025), stats.t.ppf(0.975, ROWS / (1 + max(stats.kurtosis(pulls), 0)))])
-    return value * np.exp(sides * np.linalg.norm(pulls) / value)
+    """Normal below; above, with two more of the largest pull, and Student's t by the pulls' kurtosis."""
+    low = value * np.exp(stats.norm.ppf(0.025) * np.linalg.norm(pulls) / value)
+    critical = stats.t.ppf(0.975, ROWS / (1 + max(stats.kurtosis(pulls), 0)))
+    raised = value + 2 * pulls.max()
+    return np.array([low, raised * np.exp(critical * np.linalg.norm([*pulls, 2 * pulls.max()]) / raised)])
 
 
 def regression() -> dict:
@@ -90,7 +92,7 @@ def regression() -> dict:
     }
     mse = on_log_scale(expected["mse"], ((truth - guess) ** 2 - expected["mse"]) / ROWS)
     r2_pulls = jackknife(lambda weights: metrics.r2_score(truth, guess, sample_weight=weights))
-    r2 = 1 - on_log_scale(1 - expected["r2"], r2_pulls)[::-1]
+    r2 = 1 - on_log_scale(1 - expected["r2"], -r2_pulls)[::-1]
     intervals = {"mse": mse, "rmse": np.sqrt(mse), "r2": r2}
     return {"classes": 0, "truth": truth, "values": guess, "expected": expected, "intervals": intervals}
 

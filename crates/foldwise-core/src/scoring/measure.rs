@@ -6,7 +6,9 @@ use super::kinds::Kinds;
 use super::schedule::{Pooling, Schedule, Unit};
 use super::stakes::Stakes;
 use crate::metric::{Metric, Range as Bounds, Sample, Undefined};
-use crate::statistics::interval::{effective_rows, freedom_of_variance, logarithmic, wilson};
+use crate::statistics::interval::{
+    effective_rows, freedom_of_variance, logarithmic, upper_with_unseen, wilson,
+};
 use crate::statistics::{Reference, sum_of_squares};
 use crate::{Predictions, Task};
 
@@ -21,6 +23,9 @@ pub(super) const MANY_ROWS: f64 = 30.0;
 
 /// The rule of three: what was never seen may still happen this often.
 const UNSEEN: f64 = 3.0;
+
+/// A sample of skewed errors may lack this many like its largest.
+const UNSEEN_ERRORS: f64 = 2.0;
 
 /// Some splits' predictions, scored together.
 pub(super) struct Part<'a> {
@@ -159,7 +164,12 @@ impl Measure {
             // A few large errors can carry the variance, and a sample more often lacks them than has too many.
             let for_tail = Reference::Student(freedom_of_variance(&self.pulls, schedule.units)).critical();
             let [low, _] = logarithmic(value, variance, critical);
-            let [_, high] = logarithmic(value, variance, critical.max(for_tail));
+            let unseen = [
+                self.unseen_errors(metric, classes, schedule),
+                inflation,
+                if metric == Metric::RMSE { 2.0 } else { 1.0 },
+            ];
+            let high = upper_with_unseen(value, variance, critical.max(for_tail), unseen);
             Some([low, high]).filter(|[low, high]| low < high && high.is_finite())
         };
         let between = |least: f64, most: f64| {
@@ -190,6 +200,15 @@ impl Measure {
             Bounds::FromZero => positive(self.value).map(within_losses),
             Bounds::UpToOne => positive(1.0 - self.value).map(|[low, high]| [1.0 - high, 1.0 - low]),
         }
+    }
+
+    /// How much worse a regression's score would be with a few more rows like its worst.
+    fn unseen_errors(&self, metric: Metric, classes: usize, schedule: &Schedule) -> f64 {
+        if classes > 0 || schedule.unit != Unit::Row {
+            return 0.0;
+        }
+        let worst = self.pulls.iter().map(|&pull| -metric.gain(pull)).fold(0.0, f64::max);
+        UNSEEN_ERRORS * worst * (schedule.repeats() as f64).sqrt()
     }
 
     /// The rows of which a plain share would vary as much as this value, which is `share` of its range's `width`.

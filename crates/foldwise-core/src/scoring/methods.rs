@@ -69,8 +69,8 @@ pub(super) fn intervals(task: &Task, schedule: &Schedule, references: &mut Vec<&
         )
     } else {
         text!(
-            "The 95% intervals were formed on the logarithm of the error, and widened upward by its kurtosis.",
-            "95% 置信区间在误差的对数尺度上构造，并按其峰度向误差增大的一侧放宽。"
+            "The 95% intervals were formed on the logarithm of the error, and widened upward for large errors that the sample may lack.",
+            "95% 置信区间在误差的对数尺度上构造，并考虑到样本可能漏掉较大的误差，向误差增大的一侧放宽。"
         )
     };
     paragraph([pooling, variance].into_iter().chain(overlap).chain(for_rare).chain([shape]))

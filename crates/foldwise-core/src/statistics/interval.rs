@@ -19,6 +19,19 @@ pub(crate) fn logarithmic(value: f64, variance: f64, critical: f64) -> [f64; 2] 
     [value / factor, value * factor]
 }
 
+/// The upper end of that interval once `value` has one more part of size `unseen`, whose variance is `inflation` times
+/// its square. `value` is the `power`th root of the sum that gets that part.
+pub(crate) fn upper_with_unseen(
+    value: f64,
+    variance: f64,
+    critical: f64,
+    [unseen, inflation, power]: [f64; 3],
+) -> f64 {
+    let (more, spread) = (power * unseen / value, power * variance.sqrt() / value);
+    let [_, high] = logarithmic(1.0 + more, spread * spread + inflation * more * more, critical);
+    value * high.powf(power.recip())
+}
+
 /// The degrees of freedom of a variance from the `pulls` of this many `units`: all of those where the pulls are
 /// normal, and fewer as their kurtosis rises.
 pub(crate) fn freedom_of_variance(pulls: &[f64], units: usize) -> f64 {

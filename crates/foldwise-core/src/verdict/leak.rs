@@ -3,6 +3,7 @@
 use super::wording::{against_baseline, figure, score};
 use crate::audit::Suspect;
 use crate::document::{Claim, Leak, LeakScores};
+use crate::metric::Range;
 use crate::scoring::Assessment;
 use crate::wording::paragraph;
 use crate::{Finding, Metric, Text, text};
@@ -30,8 +31,12 @@ pub fn price(suspect: &Suspect, open: &Assessment, closed: &Assessment, metric: 
         })
         .collect();
     let (open, closed) = (open.claim.clone()?, closed.claim.clone()?);
-    let margin =
-        open.interval.map_or(0.0, |[low, high]| (high - low) / 2.0).max(SMALLEST_FALL * open.value.abs());
+    // An error's interval reaches far to its worse side for rows that were never seen, which both runs lack alike.
+    let margin = |[low, high]: [f64; 2]| match metric.range() {
+        Range::FromZero | Range::UpToOne => (open.value - low).min(high - open.value),
+        _ => (high - low) / 2.0,
+    };
+    let margin = open.interval.map_or(0.0, margin).max(SMALLEST_FALL * open.value.abs());
     let fall_to = |value: f64| metric.gain(open.value - value);
     let same_model = scores.iter().find(|scores| scores.model == open.best).and_then(|scores| scores.closed);
     // The winner falls a little on any fresh splits, so it is held to twice the best score's standard.

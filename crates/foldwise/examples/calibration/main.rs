@@ -2,8 +2,10 @@
 //!
 //! Prints one CSV line per population, scheme, classifier and metric, which
 //! `scripts/calibration_tables.py` sums up. The first argument is the seconds of one core that each
-//! cell may take, judged from sizes; a second keeps only the cells whose line contains it.
+//! cell may take, judged from sizes; a second keeps only the cells whose line contains it. With the
+//! argument `regression` alone, it prints the table of regressions in Markdown.
 
+mod errors;
 mod study;
 
 use study::{METRICS, Population, Record, learner, plan, share, study};
@@ -38,7 +40,10 @@ const RUNS: (f64, f64) = (10.0, 400.0);
 const MOST_SPLITS: usize = 200;
 
 fn main() {
-    let mut arguments = std::env::args().skip(1);
+    let mut arguments = std::env::args().skip(1).peekable();
+    if arguments.next_if_eq("regression").is_some() {
+        return print_regressions();
+    }
     let seconds: f64 = arguments.next().map_or(1.0, |typed| typed.parse().expect("seconds per cell"));
     let wanted = arguments.next().unwrap_or_default();
     println!(
@@ -54,6 +59,28 @@ fn main() {
             for (record, metric) in study(population, cv, model, runs).iter().zip(METRICS) {
                 print_line(&cell, metric, record);
             }
+        }
+    }
+}
+
+/// Each entry is the mean coverage of each metric, over four models.
+fn print_regressions() {
+    const SCHEMES: [&str; 3] = ["holdout:test=0.2", "holdout:test=0.2,repeats=5", "kfold:k=10"];
+    println!("| Target | Rows | `{}` |\n|---|--:|---|---|---|", SCHEMES.join("` | `"));
+    for (target, skew) in [("Normal", 0.0), ("Log-normal, σ = 1", 1.0), ("Log-normal, σ = 1.5", 1.5)] {
+        for rows in [100, 500] {
+            let entry = |cv: &str| {
+                let models =
+                    ["ridge", "tree", "knn", "svm"].map(|model| errors::coverage(rows, skew, cv, model, 400));
+                let mean = |metric: usize| {
+                    models.iter().map(|model| model[metric]).sum::<f64>() / models.len() as f64
+                };
+                Vec::from_iter(
+                    (0..errors::METRICS.len()).map(|metric| format!("{:.0}", 100.0 * mean(metric))),
+                )
+                .join(" / ")
+            };
+            println!("| {target} | {rows} | {} |", SCHEMES.map(entry).join(" | "));
         }
     }
 }

@@ -49,7 +49,7 @@ pub fn share(events: &[bool]) -> f64 {
     events.iter().filter(|event| **event).count() as f64 / events.len() as f64
 }
 
-fn normal(hash: u64) -> f64 {
+pub fn normal(hash: u64) -> f64 {
     (-2.0 * (1.0 - unit(mix(hash, 0))).ln()).sqrt() * (std::f64::consts::TAU * unit(mix(hash, 1))).cos()
 }
 

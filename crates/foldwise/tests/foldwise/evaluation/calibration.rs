@@ -1,5 +1,7 @@
 //! A small seeded run of the simulation in `examples/calibration`.
 
+#[path = "../../../examples/calibration/errors.rs"]
+mod errors;
 #[path = "../../../examples/calibration/study.rs"]
 mod study;
 
@@ -31,4 +33,10 @@ fn a_weaker_model_is_usually_found_out_on_enough_rows() {
         assert!(share(&record.weaker_differs) >= 0.8, "{metric}");
         assert!(record.intervals.iter().all(|[low, high]| high - low < 0.07), "{metric}");
     }
+}
+
+#[test]
+fn intervals_cover_the_errors_of_a_skewed_target() {
+    let coverage = errors::coverage(150, 1.0, "kfold:k=10", "ridge", 200);
+    assert!(coverage.iter().all(|share| *share >= 0.93), "{:?}: {coverage:?}", errors::METRICS);
 }
