@@ -71,6 +71,17 @@ pub(super) fn results(document: &Document) -> Grid {
     grid
 }
 
+pub(super) fn test_file(document: &Document) -> Grid {
+    let mut grid = Grid::new(["model", "metric", "value", "low", "high"], 2);
+    let Some(test) = &document.test else { return grid };
+    for (metric, estimate) in &test.metrics {
+        let [low, high] = ends(estimate.interval);
+        let words = [&test.model, metric].map(|words| Cell::from(words.as_str()));
+        grid.push(words.into_iter().chain([estimate.value, low, high].map(Cell::exact)));
+    }
+    grid
+}
+
 fn ends(interval: Option<[f64; 2]>) -> [Option<f64>; 2] {
     interval.map_or([None; 2], |ends| ends.map(Some))
 }

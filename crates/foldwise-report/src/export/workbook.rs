@@ -31,6 +31,7 @@ fn build(document: &Document, lang: Lang) -> Result<Vec<u8>, XlsxError> {
     prose(book.add_worksheet().set_name(text!("Verdict", "结论").get(lang))?, document, lang)?;
     let sheets = [
         (text!("Results", "全部指标"), records::results(document)),
+        (text!("Test file", "测试文件"), records::test_file(document)),
         (text!("Splits", "各次划分"), records::splits(document)),
         (text!("Comparisons", "配对比较"), records::comparisons(document)),
         (text!("Classes", "各类别"), records::classes(document)),

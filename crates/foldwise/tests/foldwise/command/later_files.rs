@@ -62,3 +62,14 @@ fn a_submission_takes_the_named_identifier_before_an_index() {
     desk.write("new.csv", ",z,PassengerId,x\n0,0.1,892,1\n1,0.7,893,2\n");
     assert!(desk.succeed("predict m new.csv --submission prediction").starts_with("PassengerId,y\n892,"));
 }
+
+#[test]
+fn the_workbook_has_the_scores_on_the_test_file() {
+    let desk = fitted(|x| format!("{x}.0"));
+    desk.write("test.csv", "x,y\n50,503\n60,597\n");
+    desk.succeed("compare train.csv --model linear --cv kfold --test test.csv --out out");
+    let options = foldwise_io::ReadOptions { sheet: Some("Test file".into()), ..Default::default() };
+    let sheet = foldwise_io::read(desk.path("out/results.xlsx"), &options).unwrap();
+    let cell = |column: &str| sheet.column(column).unwrap().cell(0);
+    assert!(cell("metric") == "rmse" && (cell("value").parse::<f64>().unwrap() - 3.0).abs() < 1e-9);
+}
