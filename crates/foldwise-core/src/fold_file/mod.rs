@@ -100,3 +100,20 @@ fn digest(table: &Table) -> String {
     let sum = table.columns.iter().map(of_column).fold(0, u64::wrapping_add);
     format!("{sum:016x}")
 }
+
+/// Whether `table` has this digest: as it is, or with its categories of digits as the numbers that a text file gives.
+fn has_digest(table: &Table, wanted: &str) -> bool {
+    let retyped = |column: &Column| match column.values {
+        Values::Text { .. } => {
+            Column::from_text(&column.name, (0..column.rows() as u32).map(|row| column.cell(row)))
+        }
+        Values::Numbers(_) => Ok(column.clone()),
+    };
+    digest(table) == wanted
+        || table
+            .columns
+            .iter()
+            .map(retyped)
+            .collect::<crate::Result<_>>()
+            .is_ok_and(|columns| digest(&Table::new(columns)) == wanted)
+}

@@ -1,6 +1,6 @@
 //! Turns a fold file, or another program's table of folds, back into plans.
 
-use super::{Entry, FORMAT, Kind, ROW_COLUMN, STAMP_COLUMN, Stamp, digest};
+use super::{Entry, FORMAT, Kind, ROW_COLUMN, STAMP_COLUMN, Stamp, has_digest};
 use crate::plan::{Coded, Design, Layout};
 use crate::scheme::{check_limits, given};
 use crate::table::{Column, cell_error, excerpt, listing};
@@ -43,7 +43,7 @@ impl<'a> FoldFile<'a> {
                 "这些划分属于另一份数据：其中有 {listed} 行，而当前数据有 {rows} 行"
             ));
         }
-        if check && stamp.as_ref().is_some_and(|stamp| stamp.data != digest(data)) {
+        if check && stamp.as_ref().is_some_and(|stamp| !has_digest(data, &stamp.data)) {
             return Err(data_error!(
                 "these folds were made for different data: a cell, a column or the order of the rows has changed; split again or, if these are the same rows in the same order, use file:path=...,check=false",
                 "这些划分是为另一份数据生成的：单元格、列或行的顺序已有改动；请重新划分；若仍是同样的行且顺序未变，可使用 file:path=...,check=false"

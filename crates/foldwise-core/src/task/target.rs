@@ -229,19 +229,14 @@ fn find_class(names: &[String], wanted: &str) -> Result<u32> {
     )
 }
 
-/// The class that means yes or that the other denies, else the rarer one; between equals, the later.
+/// The class that means yes, else the rarer one; between equals, the later.
 fn likely_positive(classes: &Classes) -> u32 {
-    const DENIALS: [&str; 7] = ["no", "not", "non", "未", "非", "无", "不"];
-    const OPPOSITES: [[&str; 2]; 2] = [["+", "-"], ["present", "absent"]];
+    /// These mean yes only beside their opposites.
+    const PAIRS: [[&str; 2]; 4] = [["有", "无"], ["有", "没有"], ["+", "-"], ["present", "absent"]];
     let (counts, keys) =
         (count_codes(&classes.labels, 2), [0, 1].map(|class| spelling_key(&classes.names[class])));
-    let is_denied = |&class: &usize| {
-        let (own, other) = (keys[class].as_str(), keys[1 - class].as_str());
-        let denial =
-            other.strip_suffix(own.trim_start_matches('有')).map(|start| start.trim_end_matches([' ', '-']));
-        denial.is_some_and(|denial| DENIALS.contains(&denial)) || OPPOSITES.contains(&[own, other])
-    };
-    let yes = classes.names.iter().position(|name| means(&YES, name)).or_else(|| (0..2).find(is_denied));
+    let yes = (0..2)
+        .find(|&class| YES.contains(&&*keys[class]) || PAIRS.contains(&[&keys[class], &keys[1 - class]]));
     yes.map_or(u32::from(counts[1] <= counts[0]), |class| class as u32)
 }
 

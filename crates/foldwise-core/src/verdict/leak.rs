@@ -33,7 +33,9 @@ pub fn price(suspect: &Suspect, open: &Assessment, closed: &Assessment, metric: 
     let (open, closed) = (open.claim.clone()?, closed.claim.clone()?);
     // An error's interval reaches far to its worse side for rows that were never seen, which both runs lack alike.
     let margin = |[low, high]: [f64; 2]| match metric.range() {
-        Range::FromZero | Range::UpToOne => (open.value - low).min(high - open.value),
+        Range::FromZero | Range::UpToOne => {
+            ((open.value - low).min(high - open.value) * (high - low) / 2.0).sqrt()
+        }
         _ => (high - low) / 2.0,
     };
     let margin = open.interval.map_or(0.0, margin).max(SMALLEST_FALL * open.value.abs());

@@ -197,17 +197,12 @@ fn a_last_column_of_remarks_is_the_target_only_when_it_is_named() {
 }
 
 #[test]
-fn a_class_that_the_other_denies_is_positive_though_it_is_commoner() {
-    for [yes, no] in [
-        ["有", "无"],
-        ["患病", "未患病"],
-        ["有复发", "无复发"],
-        ["ckd", "notckd"],
-        ["Diabetic", "Non-diabetic"],
-        ["+", "-"],
-    ] {
-        let prepared = load(lines("x,y", 30, |row| format!("{row}.5,{}", [yes, yes, no][row % 3])));
-        assert_eq!(prepared.data.positive.as_deref(), Some(yes));
+fn a_plain_yes_is_positive_though_it_is_commoner_but_a_word_that_may_be_good_news_is_not() {
+    for [common, rare, positive] in
+        [["有", "无", "有"], ["有", "没有", "有"], ["+", "-", "+"], ["合格", "不合格", "不合格"]]
+    {
+        let prepared = load(lines("x,y", 30, |row| format!("{row}.5,{}", [common, common, rare][row % 3])));
+        assert_eq!(prepared.data.positive.as_deref(), Some(positive));
     }
 }
 

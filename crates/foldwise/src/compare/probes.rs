@@ -6,7 +6,7 @@ use foldwise_core::document::{BASELINE, Importance, ModelSummary, TestScores};
 use foldwise_core::plan::Design;
 use foldwise_core::scoring::Assessment;
 use foldwise_core::task::{Groups, pick};
-use foldwise_core::{ErrorKind, Result, Task, Watch, probe, usage_error};
+use foldwise_core::{ErrorKind, Plan, Result, Task, Watch, probe, usage_error};
 use rayon::prelude::*;
 
 use super::Session;
@@ -105,15 +105,13 @@ impl Session<'_> {
             None => matches!(plan.design(), Design::LeaveOneOut | Design::LeavePOut { .. })
                 .then(|| usual_scheme(task)),
         };
-        let folds =
-            wider.map(|cv| schemes::plan(&cv, &self.loaded.table, task, self.rules.seed)).transpose()?;
-        probe::importance(
-            &*model.learner,
-            task,
-            folds.as_ref().unwrap_or(plan),
-            (self.rules.metric, self.rules.seed),
-            watch,
-        )
+        let on = |plan: &Plan| {
+            probe::importance(&*model.learner, task, plan, (self.rules.metric, self.rules.seed), watch)
+        };
+        let Some(cv) = wider else { return on(plan) };
+        let folds = schemes::plan(&cv, &self.loaded.table, task, self.rules.seed)?;
+        // Half of a few groups may be too few to fit or tune on.
+        on(&folds).or_else(|error| if task.groups.is_some() { on(plan) } else { Err(error) })
     }
 
     /// Scores the model that `lead` chose on `test`, unless none was chosen or the run was stopped.

@@ -93,23 +93,35 @@ impl<'a> Answers<'a> {
 
     /// Fails if a single column of scores, taken for decision values, is plainly meant to be cut elsewhere than at 0.
     fn check_threshold(&self, scored: &Predictions, rows: &[Row]) -> Result<()> {
-        /// The middle of rough probabilities, of percentages, and of logarithms of probabilities.
-        const MIDDLES: [f64; 3] = [0.5, 50.0, -std::f64::consts::LN_2];
+        /// The middle of rough probabilities, and of logarithms of probabilities.
+        const MIDDLES: [f64; 2] = [0.5, -std::f64::consts::LN_2];
         let (class, classes) = match (&self.scores[..], self.task.classes()) {
             ([Some(_), None], Some(classes)) => (0, classes),
             ([None, Some(_)], Some(classes)) => (1, classes),
             _ => return Ok(()),
         };
-        let hits = |cut: f64| {
-            let lines = scored.scores.chunks_exact(2).zip(rows);
-            lines
-                .filter(|(scores, row)| {
-                    (scores[class] > cut) == (classes.labels[**row as usize] as usize == class)
-                })
-                .count()
+        let lines = || {
+            scored
+                .scores
+                .chunks_exact(2)
+                .zip(rows)
+                .map(|(scores, &row)| (scores[class], classes.labels[row as usize] as usize))
         };
-        let is_elsewhere = |middle: &f64| 10 * hits(*middle) > 10 * hits(0.0) + rows.len().max(30);
-        if scored.score_kind == ScoreKind::Decision && MIDDLES.iter().any(is_elsewhere) {
+        // Accuracy and balanced accuracy: a model may have been fitted for either.
+        let accuracies = |cut: f64| {
+            let [mut hits, mut sizes] = [[0.0_f64; 2]; 2];
+            for (score, label) in lines() {
+                hits[label] += f64::from((score > cut) == (label == class));
+                sizes[label] += 1.0;
+            }
+            let recall = |label: usize| hits[label] / sizes[label].max(1.0);
+            [(hits[0] + hits[1]) / rows.len() as f64, (recall(0) + recall(1)) / 2.0]
+        };
+        let (at_zero, by_chance) = (accuracies(0.0), (3.0 / rows.len() as f64).max(0.1));
+        let is_elsewhere =
+            |&middle: &f64| accuracies(middle).iter().zip(at_zero).all(|(own, zero)| *own > zero + by_chance);
+        let are_positive = lines().all(|(score, _)| score >= 0.0);
+        if scored.score_kind == ScoreKind::Decision && (are_positive || MIDDLES.iter().any(is_elsewhere)) {
             return Err(data_error!(
                 "the scores are neither probabilities nor decision values around 0, so they do not show which class is predicted; add a column \"prediction\"",
                 "得分既不是概率，也不是以 0 为界的决策值，无法据此确定预测的类别；请添加“prediction”列"

@@ -132,3 +132,11 @@ fn repeated_hold_outs_of_a_few_groups_differ() {
     let scores = document.results[0].splits.iter().map(|split| split.metrics["rmse"].unwrap().to_bits());
     assert_eq!(std::collections::HashSet::<u64>::from_iter(scores).len(), 5);
 }
+
+#[test]
+fn importance_keeps_the_given_folds_where_wider_ones_leave_too_few_groups_to_tune_on() {
+    let options = CompareOptions { importance: true, ..options(&["knn:k=3/9"], &["loo"]) };
+    let document =
+        compare(&Data::new("sample:penguins").target("sex").group("island"), &options).unwrap().document;
+    assert!(document.models[0].importance[0].value > 0.0);
+}

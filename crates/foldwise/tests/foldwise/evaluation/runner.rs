@@ -176,3 +176,16 @@ fn a_result_document_of_format_1_still_opens() {
     assert_eq!((stored.format, &stored.verdict.claim), (1, &fresh.verdict.claim));
     assert_eq!(stored.results[0].confusion, fresh.results[0].confusion);
 }
+
+#[test]
+fn a_fold_file_fits_its_table_when_numbers_have_become_categories() {
+    let with = |column: Column| table(noise_columns(1, 30), [column, yes_or_no(30, |row| row % 2 == 0)]);
+    let (folder, numbered) =
+        (tempfile::tempdir().unwrap(), with(numbers("site", 30, |row| (row % 3) as f64)));
+    let first = compare(&numbered, &options(&["nb"], &["kfold:k=3"])).unwrap();
+    foldwise::save(&first, folder.path(), &Default::default()).unwrap();
+    let stored = options(&["nb"], &[&format!("file:path={}", folder.path().join("folds.csv").display())]);
+    let sites = |count: usize| with(Column::categories("site", (0..30).map(|row| (row % count).to_string())));
+    assert_eq!(compare(&sites(3), &stored).unwrap().document.results[0].splits.len(), 3);
+    assert!(refusal(compare(&sites(4), &stored)).contains("different data"));
+}
