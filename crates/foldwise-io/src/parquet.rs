@@ -12,7 +12,7 @@ use parquet::data_type::{
     Int96Type,
 };
 use parquet::file::metadata::FileMetaData;
-use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::file::reader::{FileReader, RowGroupReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
 
 use crate::bytes::{check_unpacked, damaged};
@@ -35,6 +35,8 @@ pub fn read(bytes: Vec<u8>, origin: &mut Origin) -> Result<Vec<Column>> {
             groups.iter().fold(0, |size: u64, group| size.saturating_add(group.total_byte_size() as u64)),
         )?;
         let (mut columns, pandas) = (Vec::new(), pandas_metadata(metadata).unwrap_or_default());
+        let readers = (0..groups.len()).map(|group| file.get_row_group(group).map_err(unreadable));
+        let readers = readers.collect::<Result<Vec<_>>>()?;
         let described = pandas["columns"].as_array().into_iter().flatten();
         let categorical: HashSet<&str> = described
             .filter(|column| column["pandas_type"] == "categorical")
@@ -43,7 +45,7 @@ pub fn read(bytes: Vec<u8>, origin: &mut Origin) -> Result<Vec<Column>> {
         for (index, column) in metadata.schema_descr().columns().iter().enumerate() {
             let name = column.path().string();
             if column.max_rep_level() == 0 {
-                let read = Leaf { file: &file, index, column }.read(name)?;
+                let read = Leaf { groups: &readers, index, column }.read(name)?;
                 let cells = (0..read.rows() as Row).map(|row| read.as_written().cell(row));
                 let declared =
                     categorical.contains(&*read.name).then(|| Column::categories(&read.name, cells));
@@ -68,7 +70,7 @@ fn pandas_metadata(metadata: &FileMetaData) -> Option<serde_json::Value> {
 
 /// One flat column of a file.
 struct Leaf<'a> {
-    file: &'a dyn FileReader,
+    groups: &'a [Box<dyn RowGroupReader + 'a>],
     index: usize,
     column: &'a ColumnDescriptor,
 }
@@ -165,8 +167,7 @@ impl Leaf<'_> {
 
     fn each_value<T: DataType>(&self, mut take: impl FnMut(Option<&T::T>) -> Result<()>) -> Result<()> {
         let (mut levels, mut values, present) = (Vec::new(), Vec::new(), self.column.max_def_level());
-        for group in 0..self.file.num_row_groups() {
-            let group = self.file.get_row_group(group).map_err(unreadable)?;
+        for group in self.groups {
             let mut reader =
                 get_typed_column_reader::<T>(group.get_column_reader(self.index).map_err(unreadable)?);
             let mut left = group.metadata().num_rows() as usize;

@@ -1,6 +1,6 @@
 //! Audits an existing pair of training and test files.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::duplicates::{beyond_chance, chance_hashes, row_hashes};
 use super::likeness::some_rows;
@@ -21,8 +21,10 @@ const SHIFT_LEVEL: f64 = 0.01;
 /// What `test` shares with `train`, and where it differs. `suspects` are those of `train`.
 pub fn overlap(train: Subject, test: Subject, suspects: &[Suspect]) -> Vec<Finding> {
     let mut findings = Vec::from_iter(shared_rows(train.task, test.task));
+    let by_name: HashMap<&String, &Column> =
+        test.table.columns.iter().map(|other| (&other.name, other)).collect();
     for (column, summary) in train.table.columns.iter().zip(&train.data.columns) {
-        let Some(other) = test.table.columns.iter().find(|other| other.name == column.name) else { continue };
+        let Some(other) = by_name.get(&column.name).copied() else { continue };
         let is_suspect =
             |code| suspects.iter().any(|suspect| suspect.code == code && suspect.columns[0] == column.name);
         let is_known = summary.role == Role::Group || is_suspect(FindingCode::PossibleGroups);

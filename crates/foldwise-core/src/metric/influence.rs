@@ -84,6 +84,9 @@ fn slope<T>(
     kernel: impl Fn(&T) -> Score,
 ) -> f64 {
     let (kept, nudge) = (*field(summary), NUDGE * scale);
+    if nudge <= 0.0 {
+        return 0.0;
+    }
     let [above, below] = [kept + nudge, kept - nudge].map(|nudged| {
         *field(summary) = nudged;
         kernel(summary)

@@ -109,7 +109,7 @@ impl Method for Knn {
     }
 
     fn cost(&self, size: Size) -> Cost {
-        let reached = size.rows.min(200.0 * 1.4_f64.powf(size.features));
+        let reached = size.rows.min(7.0 * size.rows.sqrt() * 1.4_f64.powf(size.features));
         let leave_one_out = size.rows * (1e-6 + 5e-11 * reached * size.columns);
         Cost { split: leave_one_out / 10.0, leave_one_out }
     }

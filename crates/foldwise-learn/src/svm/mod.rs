@@ -161,7 +161,11 @@ impl Method for Svm {
         let hardness = self.c.clamp(1.0, 1e3).powf(0.25);
         let (split, warm) =
             (split * hardness, ((size.columns / 400.0).powi(2).max(least) * hardness).min(0.7));
-        Cost { split, leave_one_out: split * size.rows * warm + 3e-6 * size.rows * size.classes.powi(2) }
+        let for_pairs = size.classes.powi(2) * (5e-6 + 1.5e-9 * size.rows);
+        Cost {
+            split: split + for_pairs,
+            leave_one_out: split * size.rows * warm + 3e-6 * size.rows * size.classes.powi(2),
+        }
     }
 
     fn describe(&self) -> Description {

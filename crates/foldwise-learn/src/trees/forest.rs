@@ -121,7 +121,9 @@ impl Method for Forest {
 
     fn cost(&self, size: Size) -> Cost {
         let draws = self.max_features.of(size.features as usize) as f64;
-        let split = 3.5e-9 * self.trees as f64 * size.rows * size.rows.log2() * (draws + 1.0);
+        // With many classes, a cut costs more to score, and trees grow deeper.
+        let mixture = (size.classes / 2.0).powf(0.35);
+        let split = 3.5e-9 * self.trees as f64 * size.rows * size.rows.log2() * (draws + 1.0) * mixture;
         Cost { split, leave_one_out: 15.0 * split }
     }
 

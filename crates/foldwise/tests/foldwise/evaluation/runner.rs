@@ -189,3 +189,14 @@ fn a_fold_file_fits_its_table_when_numbers_have_become_categories() {
     assert_eq!(compare(&sites(3), &stored).unwrap().document.results[0].splits.len(), 3);
     assert!(refusal(compare(&sites(4), &stored)).contains("different data"));
 }
+
+#[test]
+fn hundreds_of_classes_raise_the_estimates_of_the_forest_and_the_svm() {
+    let cost = |model: &str, classes: usize| {
+        let y = words("y", 4000, |row| format!("c{}", row % classes));
+        let task = table(noise_columns(5, 4000), [y]).load().unwrap().task;
+        let plan = foldwise_core::scheme::parse(KFOLD).unwrap().plan(&task, 0).unwrap();
+        foldwise_learn::build(model, &task, &Default::default()).unwrap().cost(&task, &plan)
+    };
+    assert!(["forest", "svm"].iter().all(|model| cost(model, 400) > 5.0 * cost(model, 2)));
+}
