@@ -102,8 +102,6 @@ struct Draft<'a> {
     words: Vec<(Row, &'a str)>,
     /// Cells such as `<0.5`, which count as their bound.
     bounds: Vec<(Row, &'a str)>,
-    /// Whether the other numbers have more than [`FEW_VALUES`].
-    is_varied: bool,
     /// The rows that read either way, with their value under a decimal comma.
     doubtful: Vec<(usize, f64)>,
     proof: Proof,
@@ -172,17 +170,14 @@ impl<'a> Draft<'a> {
     /// Gives up on a column that is plainly words, so that text is not parsed to its end.
     fn read(cells: &'a Cells, decimal: Decimal) -> Option<Self> {
         let (mut draft, rows) = (Self::default(), cells.iter().len());
-        let mut plain = HashSet::default();
         let mut known_words = HashSet::default();
         for (row, cell) in cells.iter().enumerate() {
             let is_known = known_words.contains(cell);
             let bound = bound_in(cell);
             let reading = if is_known { Reading::Word } else { decimal.read(bound.unwrap_or(cell)) };
-            match reading {
-                Reading::Word | Reading::Missing => {}
-                _ if bound.is_some() => draft.bounds.push((row as Row, cell)),
-                _ => plain.extend((plain.len() <= FEW_VALUES).then_some(cell)),
-            }
+            draft
+                .bounds
+                .extend(bound.filter(|_| !matches!(reading, Reading::Word)).map(|_| (row as Row, cell)));
             draft.proof.add(&reading);
             draft.numbers.push(match reading {
                 Reading::Missing => f64::NAN,
@@ -199,12 +194,17 @@ impl<'a> Draft<'a> {
                 }
             });
         }
-        Some(Self { is_varied: plain.len() > FEW_VALUES, ..draft })
+        Some(draft)
     }
 
     /// Tells numbers with a few stray words from categories such as `0, 1, 2, 3+`, and from long codes.
     fn holds_numbers(&self, cells: &Cells) -> bool {
-        let bounds = if self.is_varied { &[] } else { &self.bounds[..] };
+        let plain = cells
+            .iter()
+            .zip(&self.numbers)
+            .filter(|(cell, number)| !number.is_nan() && bound_in(cell).is_none());
+        let are_amounts = self.bounds.is_empty() || has_more_than(FEW_VALUES, plain.map(|(cell, _)| cell));
+        let bounds = if are_amounts { &[] } else { &self.bounds[..] };
         let numbers = self.numbers.iter().filter(|number| !number.is_nan()).count() - bounds.len();
         let words = self.words.len() + bounds.len();
         if numbers == 0 {
