@@ -22,6 +22,9 @@ pub trait Method: Clone + Send + Sync + 'static {
     /// Whether its fitted models give [`Fitted::rules`].
     const HAS_RULES: bool = false;
 
+    /// Leaving out groups costs about as much as leaving out rows, times the size of a group to this power.
+    const GROUP_POWER: f64 = 0.3;
+
     /// Takes this model's keys from `spec`.
     fn parse(spec: &mut Spec, task: &Task, settings: &Settings) -> Result<Self>;
 

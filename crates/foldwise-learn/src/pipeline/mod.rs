@@ -145,7 +145,13 @@ impl<M: Method> Learner for Pipeline<M> {
         }
         // Tuning fits about five inner splits, and candidates share about half of their work.
         let tuning = if self.tuner.is_some() { 2.5 * self.grid.methods.len() as f64 } else { 0.0 };
-        plan.len() as f64 * (cost.split + preparing * size.rows) * (1.0 + tuning)
+        let apart = plan.len() as f64 * (cost.split + preparing * size.rows) * (1.0 + tuning);
+        if self.tuner.is_some() || preparing > 0.0 || !plan.is_grouped() || !plan.trains_on_the_rest() {
+            return apart;
+        }
+        let tested = (0..plan.len()).map(|split| plan.sizes(split).test).sum::<usize>() as f64;
+        let group = tested / plan.len() as f64;
+        apart.min(cost.leave_one_out * tested / size.rows * group.powf(M::GROUP_POWER))
     }
 
     fn describe(&self) -> Text {

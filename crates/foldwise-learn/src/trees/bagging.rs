@@ -32,10 +32,21 @@ impl Bagging {
         places.iter().map(key).collect()
     }
 
-    /// For each place, that of its last copy: leaving out any copy removes the last one's weight.
-    pub fn last_copies(&self) -> Vec<u32> {
-        let mut last_of_first = self.firsts.clone();
-        self.firsts.iter().zip(0..).for_each(|(&first, place)| last_of_first[first as usize] = place);
-        self.firsts.iter().map(|&first| last_of_first[first as usize]).collect()
+    /// For each of `splits`, the places whose weights go when its own are left out: those of the last copies.
+    pub fn last_copies(&self, splits: &mut [Vec<u32>]) {
+        let mut last: Vec<u32> = self.firsts.clone();
+        let earlier: Vec<u32> = self
+            .firsts
+            .iter()
+            .zip(0..)
+            .map(|(&first, place)| std::mem::replace(&mut last[first as usize], place))
+            .collect();
+        for places in splits {
+            places.iter_mut().for_each(|place| *place = last[self.firsts[*place as usize] as usize]);
+            places.sort_unstable();
+            for copies in places.chunk_by_mut(|a, b| a == b) {
+                (1..copies.len()).for_each(|copy| copies[copy] = earlier[copies[copy - 1] as usize]);
+            }
+        }
     }
 }

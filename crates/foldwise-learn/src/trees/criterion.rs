@@ -4,6 +4,7 @@
 //! same, to the last bit, whether its sums were added up or had a held-out row subtracted.
 
 use std::hint::select_unpredictable;
+use std::sync::Arc;
 
 use super::items::{Item, Labelled};
 
@@ -165,7 +166,7 @@ pub struct Counts {
     /// Their class weights.
     weights: Vec<f64>,
     /// For plain entropy, `n ln n` for each count up to the node's.
-    terms: Vec<f64>,
+    terms: Arc<Vec<f64>>,
     /// For each class in the node, its place in `present`.
     slots: Vec<u32>,
     /// The purity of the whole node and its weight, which all its cuts share.
@@ -181,7 +182,7 @@ impl Counts {
             class_weights,
             present: Vec::new(),
             weights: Vec::new(),
-            terms: vec![0.0],
+            terms: Arc::new(vec![0.0]),
             slots: vec![0; classes],
             node: (0.0, 0),
             influence: 0.0,
@@ -264,9 +265,9 @@ impl Criterion for Counts {
         self.weights.clear();
         let weight_of = |&class: &usize| self.class_weights.as_ref().map_or(1.0, |weights| weights[class]);
         self.weights.extend(self.present.iter().map(weight_of));
-        if self.entropy {
-            let counts = self.terms.len() as i64..=total.iter().sum();
-            self.terms.extend(counts.map(|count| count as f64 * (count as f64).ln()));
+        let counts = self.terms.len() as i64..=if self.entropy { total.iter().sum() } else { 0 };
+        if !counts.is_empty() {
+            Arc::make_mut(&mut self.terms).extend(counts.map(|count| count as f64 * (count as f64).ln()));
         }
         self.narrow(total);
         let (lightest, heaviest) =

@@ -19,8 +19,9 @@ use super::growth::{Growth, Priority};
 use super::items::{Item, Items};
 use super::outing::{self, Outsider};
 use super::ranks::MISSING;
-use super::removal::{Removal, Won};
+use super::removal::Removal;
 use super::search::{Path, Search};
+use super::shortlist::Won;
 use super::twig::Twig;
 use super::votes::Ballot;
 
@@ -91,7 +92,7 @@ impl<'a, 'b, C: Criterion> Descent<'a, 'b, C> {
         while let Some(mut branch) = self.waiting.pop() {
             watch.check()?;
             if let [Rider { own: own @ Item { weight: 1.., .. }, .. }] = &mut branch.riders[..] {
-                branch.items = branch.items.without(own.position);
+                branch.items = branch.items.without(&[*own]);
                 own.weight = 0;
             }
             match (branch.riders.last().map_or(0, |rider| rider.own.weight), self.budget) {
@@ -107,7 +108,7 @@ impl<'a, 'b, C: Criterion> Descent<'a, 'b, C> {
             riders.iter().map(|rider| Outsider { position: rider.own.position, seat: rider.seat }).collect();
         let (ballot, votes) = (self.ballot, &mut *self.votes);
         let alight = &mut |criterion: &C, total: &[i64], riders: &[Outsider]| {
-            cast(ballot, criterion, total, riders.iter().map(|rider| rider.seat), votes);
+            ballot.cast(criterion, total, riders.iter().map(|rider| rider.seat), votes);
         };
         outing::ride(self.search, &mut self.twig, (items, &mut riders, path), watch, alight)
     }
@@ -115,11 +116,11 @@ impl<'a, 'b, C: Criterion> Descent<'a, 'b, C> {
     /// No rider of `branch` weighs more than `removable`.
     fn visit(&mut self, branch: Branch, removable: u32) {
         let may_cut = self.search.enter(&branch.items, branch.path);
-        let Some(best) = may_cut.then(|| self.search.run(&branch.items, branch.path, removable)).flatten()
-        else {
+        let found = may_cut.then(|| self.search.run(&branch.items, branch.path, removable)).flatten();
+        let Some(best) = found.and_then(|_| self.search.shortlist.sort()) else {
             let (outsiders, members) = branch.riders.split_at(branch.outsiders());
             let seats = outsiders.iter().map(|rider| rider.seat);
-            cast(self.ballot, &self.search.criterion, &self.search.total, seats, self.votes);
+            self.ballot.cast(&self.search.criterion, &self.search.total, seats, self.votes);
             return members.iter().for_each(|rider| self.alight(rider));
         };
         let (mut with_best, mut others) = (Vec::with_capacity(branch.riders.len()), Vec::new());
@@ -233,23 +234,8 @@ impl<'a, 'b, C: Criterion> Descent<'a, 'b, C> {
             self.search.criterion.add(&mut self.rest, -i64::from(rider.own.weight), rider.own.label);
             total = &self.rest;
         }
-        cast(self.ballot, &self.search.criterion, total, std::iter::once(rider.seat), self.votes);
+        self.ballot.cast(&self.search.criterion, total, std::iter::once(rider.seat), self.votes);
     }
-}
-
-/// Adds to the `votes` of each of `seats` that of a leaf with the sums `total`.
-#[inline]
-fn cast(
-    ballot: &Ballot,
-    criterion: &impl Criterion,
-    total: &[i64],
-    seats: impl Iterator<Item = u32> + Clone,
-    votes: &mut [i64],
-) {
-    let width = ballot.width();
-    ballot.vote(criterion, total, |part, amount| {
-        seats.clone().for_each(|seat| votes[seat as usize * width + part] += amount);
-    });
 }
 
 impl Branch {

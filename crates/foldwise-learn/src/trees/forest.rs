@@ -74,6 +74,7 @@ impl Forest {
 
 impl Method for Forest {
     type Fitted = Trees;
+    const GROUP_POWER: f64 = 1.2;
 
     fn parse(spec: &mut Spec, task: &Task, settings: &Settings) -> Result<Self> {
         let counts = text!("a whole number from 1 to {MOST_TREES}", " 1 到 {MOST_TREES} 的整数");
@@ -102,7 +103,7 @@ impl Method for Forest {
     }
 
     fn resample(&self, job: &Job) -> Result<Predictions> {
-        Grove::new(&job.whole, true).resample(self.design(&job.whole), job, self)
+        Grove::new(&job.whole, true).resample(self.design(&job.whole), job)
     }
 
     /// A smaller forest is the first trees of a larger one.

@@ -81,9 +81,18 @@ impl Items {
         &self.numbers[self.numbers.len() / 2..]
     }
 
-    pub fn without(&self, position: u32) -> Self {
-        let pairs = self.positions().iter().zip(self.weights());
-        Self::new(pairs.map(|(&own, &weight)| (own, if own as u32 == position { 0 } else { weight })))
+    /// All but the `absent` ones, which are in order of position.
+    pub fn without(&self, absent: &[Item]) -> Self {
+        let mut rest = Self::with_room_for(self.len - absent.len());
+        let ([positions, weights], mut first) = (rest.halves_mut(), 0);
+        let places =
+            absent.iter().map(|item| self.positions().partition_point(|&own| (own as u32) < item.position));
+        for (skipped, end) in places.chain([self.len]).enumerate() {
+            positions[first - skipped..end - skipped].copy_from_slice(&self.positions()[first..end]);
+            weights[first - skipped..end - skipped].copy_from_slice(&self.weights()[first..end]);
+            first = end + 1;
+        }
+        rest.padded()
     }
 
     /// The items, whose padded ranks are `ranks`, on the left of `cut` and on its right.

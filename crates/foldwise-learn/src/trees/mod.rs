@@ -6,6 +6,7 @@
 
 mod bagging;
 mod bins;
+mod commons;
 mod criterion;
 mod cut;
 mod descent;
@@ -19,6 +20,7 @@ mod outing;
 mod panels;
 mod ranks;
 mod removal;
+mod rescoring;
 mod screen;
 mod search;
 mod shortlist;

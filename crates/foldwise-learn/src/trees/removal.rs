@@ -6,7 +6,7 @@
 use super::criterion::{Criterion, Digest, Gain};
 use super::items::Item;
 use super::search::Search;
-use super::shortlist::Listed;
+use super::shortlist::{Listed, Won, challenge};
 
 /// A cut that could win for rows on one side of it.
 struct Contender {
@@ -22,9 +22,6 @@ pub struct Removal {
     /// That of each listed cut.
     digests: Vec<Digest>,
 }
-
-/// A place on the shortlist, and that cut's gain without the row.
-pub type Won = Option<(usize, f64)>;
 
 impl Removal {
     /// Appends the winner for each of `rows`, which are in order of weight and then label.
@@ -50,9 +47,8 @@ impl Removal {
             let (first, last) = (run[0], run[run.len() - 1]);
             let influence = |item: Item| search.criterion.influence(Some(item.label));
             let shortlist = &search.shortlist;
-            let reach = f64::from(first.weight) * influence(first).max(influence(last)) + shortlist.rounding;
-            let cuts = &shortlist.cuts
-                [..shortlist.cuts.partition_point(|listed| listed.gain >= shortlist.anchor - reach)];
+            let floor = shortlist.floor_for(f64::from(first.weight) * influence(first).max(influence(last)));
+            let cuts = &shortlist.cuts[..shortlist.cuts.partition_point(|listed| listed.gain >= floor)];
             if run.len() <= 2 {
                 won.extend(run.iter().map(|&row| best_of_all(search, cuts, &self.digests, row)));
             } else {
@@ -150,13 +146,4 @@ fn gain_range<C: Criterion>(search: &Search<C>, cut: Digested, ends: [Item; 2], 
 #[inline]
 fn lies_left<C>(search: &Search<C>, listed: &Listed, row: Item) -> bool {
     listed.cut.sends_left(search.ranked[listed.cut.feature as usize].rank(row.position))
-}
-
-#[inline]
-fn challenge(won: &mut Won, cuts: &[Listed], place: usize, gain: f64) {
-    if won
-        .map_or(gain > f64::NEG_INFINITY, |(best, best_gain)| cuts[place].beats(gain, &cuts[best], best_gain))
-    {
-        *won = Some((place, gain));
-    }
 }

@@ -148,7 +148,7 @@ impl<'a, C: Criterion> Search<'a, C> {
             }
         }
         if removable > 0 {
-            self.shortlist.sort();
+            self.shortlist.prune();
         }
         self.shortlist.best()
     }

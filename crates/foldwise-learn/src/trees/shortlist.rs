@@ -23,7 +23,20 @@ impl Listed {
     }
 }
 
-#[derive(Default)]
+/// A place on the shortlist, and that cut's gain without some rows.
+pub type Won = Option<(usize, f64)>;
+
+/// Makes the cut at `place` the winner if, with `gain`, it beats the winner so far.
+#[inline]
+pub fn challenge(won: &mut Won, cuts: &[Listed], place: usize, gain: f64) {
+    if won
+        .map_or(gain > f64::NEG_INFINITY, |(best, best_gain)| cuts[place].beats(gain, &cuts[best], best_gain))
+    {
+        *won = Some((place, gain));
+    }
+}
+
+#[derive(Clone, Default)]
 pub struct Shortlist {
     pub cuts: Vec<Listed>,
     sums: Vec<i64>,
@@ -33,7 +46,7 @@ pub struct Shortlist {
     pub slack: f64,
     /// A margin for rounding, included in the slack.
     pub rounding: f64,
-    min_leaf: i64,
+    pub min_leaf: i64,
     /// The weight that both sides of the anchor must have.
     pub anchor_leaf: i64,
 }
@@ -84,16 +97,36 @@ impl Shortlist {
         }
     }
 
-    /// Drops the cuts that the floor has risen above, and puts the rest in order of gain.
-    pub fn sort(&mut self) {
+    /// Drops the cuts that the floor has risen above.
+    pub fn prune(&mut self) {
         let floor = self.floor();
         self.cuts.retain(|listed| listed.gain >= floor);
+    }
+
+    /// Puts the cuts in order of gain, and returns the place of the best.
+    pub fn sort(&mut self) -> Option<usize> {
         self.cuts.sort_unstable_by(|a, b| b.gain.total_cmp(&a.gain));
+        self.best_of(self.cuts.partition_point(|listed| listed.gain >= self.cuts[0].gain))
+    }
+
+    /// The least gain that could win without rows that add at most `influence` to an impurity.
+    #[inline]
+    pub fn floor_for(&self, influence: f64) -> f64 {
+        self.anchor - (influence + self.rounding)
+    }
+
+    /// About how many numbers it holds.
+    pub fn size(&self) -> usize {
+        4 * self.cuts.len() + self.sums.len()
     }
 
     /// The place of the best cut.
     pub fn best(&self) -> Option<usize> {
-        let cuts = &self.cuts;
+        self.best_of(self.cuts.len())
+    }
+
+    fn best_of(&self, first: usize) -> Option<usize> {
+        let cuts = &self.cuts[..first];
         (0..cuts.len()).reduce(|best, next| {
             if cuts[next].beats(cuts[next].gain, &cuts[best], cuts[best].gain) { next } else { best }
         })

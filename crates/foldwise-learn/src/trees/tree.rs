@@ -37,6 +37,7 @@ fn default_splits(task: &Task) -> usize {
 impl Method for Tree {
     type Fitted = Trees;
     const HAS_RULES: bool = true;
+    const GROUP_POWER: f64 = 1.2;
 
     fn parse(spec: &mut Spec, task: &Task, _: &Settings) -> Result<Self> {
         let max_splits = limit(spec, "max_splits")?.unwrap_or(Some(default_splits(task)));
@@ -54,7 +55,7 @@ impl Method for Tree {
     }
 
     fn resample(&self, job: &Job) -> Result<Predictions> {
-        Grove::new(&job.whole, false).resample(self.design(&job.whole), job, self)
+        Grove::new(&job.whole, false).resample(self.design(&job.whole), job)
     }
 
     /// A smaller tree is the start of a larger one, so one growth serves every budget.

@@ -1,6 +1,6 @@
 //! What leaves say, as whole numbers, so that trees can be added up in any order.
 
-use foldwise_core::{Predictions, ScoreKind};
+use foldwise_core::{Predictions, Row, ScoreKind};
 use serde::{Deserialize, Serialize};
 
 use super::criterion::Criterion;
@@ -27,10 +27,8 @@ impl Ballot {
             };
         }
         let (lowest, highest) = range(training);
-        // The unit is a power of two, which keeps whole numbers exact, and leaves room for the sums.
-        let bits = (60 - (count + 64).ilog2() as i32).min(44);
         let span = Some(highest - lowest).filter(|span| *span > 1e-290).unwrap_or(1.0);
-        Self::Numbers { origin: lowest, unit: (span.log2().ceil() - f64::from(bits)).exp2() }
+        Self::Numbers { origin: lowest, unit: (span.log2().ceil() - f64::from(label_bits(count))).exp2() }
     }
 
     #[inline]
@@ -72,6 +70,21 @@ impl Ballot {
         }
     }
 
+    /// Adds to the `votes` of each of `seats` that of a leaf with the sums `total`.
+    #[inline]
+    pub fn cast(
+        &self,
+        criterion: &impl Criterion,
+        total: &[i64],
+        seats: impl Iterator<Item = u32> + Clone,
+        votes: &mut [i64],
+    ) {
+        let width = self.width();
+        self.vote(criterion, total, |part, amount| {
+            seats.clone().for_each(|seat| votes[seat as usize * width + part] += amount);
+        });
+    }
+
     /// The predictions that the summed `votes` of some rows stand for.
     pub fn count(&self, votes: &[i64]) -> Predictions {
         let rows = votes.chunks_exact(self.width());
@@ -92,8 +105,26 @@ impl Ballot {
     }
 }
 
+/// The unit of labels is a power of two, which keeps whole numbers exact, and leaves room for the sum of `count`.
+fn label_bits(count: usize) -> i32 {
+    (60 - (count + 64).ilog2() as i32).min(44)
+}
+
+/// Tells whether `training` without some rows has the ballot that it would have without any one ordinary row.
+pub fn keeps_ballot<'a>(training: &Training<'a>) -> impl Fn(&[Row]) -> bool + 'a {
+    let (target, count, (lowest, highest)) = (training.target, training.rows.len(), range(training));
+    let holders =
+        move |rows: &[Row], extreme| rows.iter().filter(|&&row| target.value(row) == extreme).count();
+    let extremes = [lowest, highest].map(|extreme| (extreme, holders(training.rows, extreme)));
+    move |absent| {
+        target.classes().is_some()
+            || (label_bits(count - absent.len()) == label_bits(count - 1)
+                && extremes.iter().all(|&(extreme, all)| holders(absent, extreme) < all))
+    }
+}
+
 /// The lowest and highest target of the training rows.
-pub fn range(training: &Training) -> (f64, f64) {
+fn range(training: &Training) -> (f64, f64) {
     let values = training.rows.iter().map(|&row| training.target.value(row));
     values.fold((f64::MAX, f64::MIN), |(lowest, highest), value| (lowest.min(value), highest.max(value)))
 }

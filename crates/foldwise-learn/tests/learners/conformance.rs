@@ -3,7 +3,7 @@
 use foldwise_core::learner::refit;
 use foldwise_core::task::Groups;
 use foldwise_core::{Feature, Predictions, Row, Target, Task, Watch};
-use foldwise_learn::{Impute, Scale, Settings, build, load, model_names};
+use foldwise_learn::{Balance, Impute, Scale, Settings, build, load, model_names};
 
 use crate::tables::{
     Draws, awkward, category, complete, extreme, largest_gap, long_tailed, many_levels, plan, resample,
@@ -158,6 +158,40 @@ fn shared_equals_refit_when_small_groups_are_left_out() {
         let codes = (0..task.rows() as u32).map(|row| row % 68).collect();
         task.groups = Some(Groups { name: "group".into(), codes, names: names.into() });
         assert_shared_equals_refit(&task, &defaults(&task), &["loo"], &Settings::default());
+    }
+}
+
+/// Groups of near rows stay together down a tree. Some hold copies of other groups' rows, or a node's only gaps.
+#[test]
+fn trees_equal_their_refit_on_random_tables_of_small_groups() {
+    let mut draws = Draws(33);
+    for seed in 0..60 {
+        let make = [awkward, extreme, smooth][draws.below(3)];
+        let mut task = make(150 + draws.below(250), [0, 2, 5][draws.below(3)], seed);
+        let (rows, mut order) = (task.rows(), task.every_row());
+        if seed % 2 == 0 {
+            let values = &task.features[0].values;
+            order.sort_by(|&a, &b| values[a as usize].total_cmp(&values[b as usize]));
+        }
+        let (mut codes, mut group) = (vec![0; rows], 0);
+        for row in order {
+            codes[row as usize] = group;
+            group += u32::from(draws.below(3) == 0);
+        }
+        let names: Vec<String> = (0..=group).map(|group| format!("{group:03}")).collect();
+        task.groups = Some(Groups { name: "group".into(), codes, names: names.into() });
+        let (size, leaf) = (1 + draws.below(30), 1 + draws.below(3));
+        let criterion = if task.classes().is_some() && seed % 3 == 0 { ",criterion=entropy" } else { "" };
+        let specs = [
+            format!("tree:max_splits={size},min_leaf={leaf}{criterion}"),
+            format!("forest:trees=2,min_leaf={leaf},max_features={}{criterion}", 1 + size % 4),
+        ];
+        let weighs = task.classes().is_some() && seed % 5 == 0;
+        let settings = Settings {
+            balance: if weighs { Balance::Weights } else { Balance::None },
+            ..Settings::default()
+        };
+        assert_shared_equals_refit(&task, &specs.each_ref().map(String::as_str), &["loo"], &settings);
     }
 }
 

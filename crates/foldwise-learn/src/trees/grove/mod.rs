@@ -1,4 +1,4 @@
-//! Runs the trees of a model over a training set or a plan, in parallel.
+//! Runs the trees of a model over a training set, in parallel.
 
 use std::ops::Range;
 
@@ -17,9 +17,9 @@ use super::items::{Item, Items};
 use super::panels::{Panels, panels_of};
 use super::ranks::{Ranked, rank_all};
 use super::search::{Limits, Path, Search};
-use super::votes::{Ballot, range};
+use super::votes::Ballot;
 use super::{Impurity, Shape};
-use crate::method::{Job, Method, Training};
+use crate::method::Training;
 
 /// What a tree or a forest comes down to.
 #[derive(Clone, Copy)]
@@ -78,6 +78,8 @@ macro_rules! with_criterion {
         }
     }};
 }
+
+mod resample;
 
 impl<'a> Grove<'a> {
     pub fn new(training: &Training<'a>, bagged: bool) -> Self {
@@ -139,55 +141,6 @@ impl<'a> Grove<'a> {
             Ok(stock.ballot.count(&votes))
         };
         sizes.iter().map(&mut grow_to).collect()
-    }
-
-    /// Predicts the splits of `job`, whose rows are this grove's.
-    pub fn resample(&self, design: Design, job: &Job, method: &impl Method) -> Result<Predictions> {
-        if job.plan.is_leave_one_out() {
-            return self.leave_one_out(design, job, method);
-        }
-        let watch = self.training.watch.part(0.0);
-        job.each_split(|split| {
-            let split = job.plan.split(split);
-            let stock = self.stock(&split.train, split.train.len());
-            if let Some(budget) = design.budget {
-                return self.grow_through(design, &stock, &[budget], &split.test).map(Predictions::join);
-            }
-            let votes =
-                self.descend(design, &stock, 0..design.trees, &self.outsiders(&split.test), &watch)?;
-            Ok(stock.ballot.count(&votes))
-        })
-    }
-
-    fn leave_one_out(&self, design: Design, job: &Job, method: &impl Method) -> Result<Predictions> {
-        let rows = self.training.rows;
-        let stock = self.stock(rows, rows.len() - 1);
-        let leaving = self.bagging.as_ref().map_or_else(|| rows.to_vec(), Bagging::last_copies);
-        let own = |position| Item { position, weight: 1, label: stock.labels[position as usize] };
-        let rider =
-            |(row, seat): (usize, u32)| Rider { seat, own: own(self.position_of[leaving[row] as usize]) };
-        let riders: Vec<Rider> = job.splits().iter().copied().zip(0..).map(rider).collect();
-        let mut predictions = stock.ballot.count(&self.descend(
-            design,
-            &stock,
-            0..design.trees,
-            &riders,
-            self.training.watch,
-        )?);
-        if self.training.target.classes().is_none() {
-            // The units of the labels follow the range of the target, which an extreme row changes.
-            let (lowest, highest) = range(&self.training);
-            for extreme in [lowest, highest] {
-                let holders: Vec<&Row> =
-                    rows.iter().filter(|&&row| self.training.target.value(row) == extreme).collect();
-                if let [&row] = holders[..]
-                    && let Ok(seat) = job.splits().binary_search(&(row as usize))
-                {
-                    predictions.values[seat] = job.refit(method, row as usize)?.values[0];
-                }
-            }
-        }
-        Ok(predictions)
     }
 
     /// The summed votes of `trees` for `riders`.
