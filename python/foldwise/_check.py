@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from foldwise import _native
 from foldwise._options import DataOptions, complete
-from foldwise._table import held_out_source, table_with_roles
+from foldwise._table import held_out_table, table_with_roles
 
 if TYPE_CHECKING:
     from typing import Unpack
@@ -51,4 +51,5 @@ def check(data: Any, y: Any = None, *, test: Any = None, **options: Unpack[DataO
     """
     asked = complete(options, DataOptions)
     table = table_with_roles(data, y, asked)
-    return Check(*_native.check(table.native(), held_out_source(test), asked))
+    tested = held_out_table(test)
+    return Check(*_native.check(table.native(), tested.native() if tested else None, asked))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import re
 import sys
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 # Whole numbers past this, such as long identifiers, would merge as floats.
 _EXACT_INTEGERS = 2**53
 
+_NUMBER = re.compile(r"[-+]?\d+(\.\d*)?")
+
 _NUMBERS = {float, np.float64, int, type(None)}
 
 
@@ -29,6 +32,8 @@ class Column:
     cells: NDArray[Any]
     distinct: list[Any] | None = None
     is_categorical: bool = False
+    # The categories from least to greatest, if they have an order.
+    order: list[Any] | None = None
 
     def native(self) -> _Column:
         """The form that the native module reads."""
@@ -40,7 +45,10 @@ class Column:
     @cached_property
     def originals(self) -> dict[str, Any]:
         """The user's own value for each word that the library knows it by."""
-        return {spell(value).strip(): value for value in self.distinct or []}
+        words = {spell(value).strip(): value for value in self.distinct or []}
+        # Text such as "01" is read as a number, and known by that number's spelling.
+        numbers = {spell(float(word)): value for word, value in words.items() if _NUMBER.fullmatch(word)}
+        return numbers | words
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -103,7 +111,8 @@ def _from_pandas(name: str, series: Any) -> Column:
     if series.dtype.kind == "f" or (series.dtype.kind in "iu" and _fits_floats(series.dropna().to_numpy())):
         return Column(name, series.to_numpy(dtype=np.float64, na_value=np.nan))
     codes, distinct = series.factorize()
-    return _checked(Column(name, codes, list(distinct), series.dtype.name == "category"))
+    order = list(series.cat.categories) if getattr(series.dtype, "ordered", False) else None
+    return _checked(Column(name, codes, list(distinct), series.dtype.name == "category", order))
 
 
 def _from_polars(name: str, series: Any) -> Column:
@@ -113,7 +122,8 @@ def _from_polars(name: str, series: Any) -> Column:
     if is_truth or (is_number and _fits_floats(series.drop_nulls().to_physical().to_numpy())):
         return column(name, series.to_numpy())
     is_categorical = series.dtype in (polars.Categorical, polars.Enum)
-    return replace(_from_objects(name, series.to_list()), is_categorical=is_categorical)
+    order = series.dtype.categories.to_list() if series.dtype == polars.Enum else None
+    return replace(_from_objects(name, series.to_list()), is_categorical=is_categorical, order=order)
 
 
 def _from_objects(name: str, values: list[Any]) -> Column:

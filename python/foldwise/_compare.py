@@ -10,7 +10,7 @@ from foldwise._cluster import dispatcher
 from foldwise._options import CompareOptions, complete, scheme_specs
 from foldwise._outside import entrants
 from foldwise._result import Result
-from foldwise._table import held_out_source, table_with_roles
+from foldwise._table import held_out_table, table_with_roles
 
 if TYPE_CHECKING:
     from typing import Unpack
@@ -66,6 +66,7 @@ def compare(
     """
     asked = complete(options, CompareOptions)
     table = table_with_roles(data, y, asked)
-    lineup = entrants(models, table, asked["seed"])
-    request = asked | {"models": lineup, "cv": scheme_specs(cv), "test": held_out_source(test)}
+    tested = held_out_table(test)
+    lineup = entrants(models, table, tested, asked["seed"])
+    request = asked | {"models": lineup, "cv": scheme_specs(cv), "test": tested.native() if tested else None}
     return Result(_native.compare(table.native(), request, dispatcher(lineup, options)), table)

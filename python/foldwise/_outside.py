@@ -6,10 +6,11 @@ values here, so that settings which name a column, a category or a class mean wh
 
 from __future__ import annotations
 
-import copy
 import re
+import sys
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from foldwise._estimators import (
+    decides_by_pairs,
+    fresh_copy,
+    holds_pipeline,
+    refuse_frozen,
+    seeded,
+    wants_consecutive_classes,
+)
 from foldwise._options import listed
 from foldwise._table import Table
 
@@ -33,17 +42,21 @@ _LEAST_DECISION = -1e300
 class Vocabulary:
     """The user's own values for the words in a table's columns."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, test: Table | None) -> None:
         # Workers get a copy, so it holds no row.
-        worded = (one for one in table.columns if one.distinct is not None)
-        self._worded = {one.name: replace(one, cells=np.empty(0)) for one in worded}
+        self._worded, self._tested = (
+            {one.name: replace(one, cells=np.empty(0)) for one in columns if one.distinct is not None}
+            for columns in (table.columns, test.columns if test else [])
+        )
         self._categorical = {one.name for one in table.columns if one.is_categorical}
         self._as_array = table.is_array or find_spec("pandas") is None
 
     def values(self, column: str, words: list[str]) -> list[Any]:
         """What each of `words` was in `column`."""
-        originals = self._worded[column].originals if column in self._worded else {}
-        return [originals.get(word, word) for word in words]
+        trained, tested = (
+            worded[column].originals if column in worded else {} for worded in (self._worded, self._tested)
+        )
+        return [trained[word] if word in trained else tested.get(word, word) for word in words]
 
     def labels(self, column: str, classes: list[str]) -> NDArray[Any]:
         """The classes as whole numbers, truth values or text: the kinds that every estimator takes."""
@@ -52,7 +65,10 @@ class Vocabulary:
             return np.array([int(name) for name in classes])
         if all(isinstance(value, int | np.integer | np.bool_) for value in values):
             return np.array(values)
-        return np.array(classes, dtype=object)
+        return np.array(
+            [value if isinstance(value, str) else name for value, name in zip(values, classes, strict=True)],
+            dtype=object,
+        )
 
     def features(self, cells: Floats, header: Header, encodes_text: bool) -> Any:
         """A frame, or an array if the data was one. Text is categorical unless `encodes_text`."""
@@ -78,7 +94,14 @@ class Vocabulary:
             return np.array([*values, np.nan], dtype=object)[codes]
         import pandas
 
-        return pandas.Categorical.from_codes(codes, values)
+        categories = pandas.Categorical.from_codes(codes, values)
+        order = self._worded[name].order if name in self._worded else None
+        if order is None:
+            return categories
+        known = set(order)
+        return categories.set_categories(
+            order + [value for value in values if value not in known], ordered=True
+        )
 
 
 @dataclass
@@ -87,29 +110,40 @@ class Adapter:
 
     estimator: Any
     vocabulary: Vocabulary
+    # scikit-learn's settings in the calling process, which a worker does not inherit.
+    settings: dict[str, Any] | None
+
+    def configured(self) -> AbstractContextManager[Any]:
+        """The context in which the estimator runs as it would for the caller."""
+        if self.settings is None:
+            return nullcontext()
+        from sklearn import config_context
+
+        context: AbstractContextManager[Any] = config_context(**self.settings)
+        return context
 
     def fit(
         self, cells: Floats, header: Header, truth: Floats, target: str, classes: list[str] | None
     ) -> Fitted:
         """Fit a copy on the training rows. `truth` indexes `classes`, if there are any."""
-        X, estimator = self.features(cells, header), _fresh_copy(self.estimator)
+        X, estimator = self.features(cells, header), fresh_copy(self.estimator)
         if classes is None:
-            estimator.fit(X, truth)
+            with self.configured():
+                estimator.fit(X, truth)
             return Fitted(self, estimator, None, 0)
         codes = truth.astype(int)
         labels, present = self.vocabulary.labels(target, classes), np.unique(codes)
-        if _wants_consecutive_classes(estimator):
+        if wants_consecutive_classes(estimator):
             labels = np.searchsorted(present, np.arange(len(classes)))
-        estimator.fit(X, labels[codes])
+        with self.configured():
+            estimator.fit(X, labels[codes])
         return Fitted(
             self, estimator, dict(zip(labels[present].tolist(), present.tolist(), strict=True)), len(classes)
         )
 
     def features(self, cells: Floats, header: Header) -> Any:
         """The rows as this estimator takes them. A pipeline is trusted to encode text itself."""
-        return self.vocabulary.features(
-            cells, header, encodes_text=hasattr(_unwrapped(self.estimator), "steps")
-        )
+        return self.vocabulary.features(cells, header, encodes_text=holds_pipeline(self.estimator))
 
 
 @dataclass
@@ -123,15 +157,20 @@ class Fitted:
 
     def predict(self, cells: Floats, header: Header) -> tuple[Floats, Floats, bool]:
         """The predictions, any scores row after row, and whether those are probabilities."""
-        X = self.adapter.features(cells, header)
-        predicted = np.ravel(self.estimator.predict(X))
+
+        def ask(method: str) -> Any:
+            # A step that works in place changes its input, so each call gets rows of its own.
+            with self.adapter.configured():
+                return getattr(self.estimator, method)(self.adapter.features(cells.copy(), header))
+
+        predicted = np.ravel(ask("predict"))
         if self.codes is None:
             return predicted.astype(np.float64), np.empty(0), False
         values = np.array(self._codes_of(predicted), dtype=np.float64)
         if hasattr(self.estimator, "predict_proba"):
-            return values, self._for_all_classes(self.estimator.predict_proba(X), 0.0), True
-        if hasattr(self.estimator, "decision_function") and not _decides_by_pairs(self.estimator):
-            decisions = np.asarray(self.estimator.decision_function(X))
+            return values, self._for_all_classes(ask("predict_proba"), 0.0), True
+        if hasattr(self.estimator, "decision_function") and not decides_by_pairs(self.adapter.estimator):
+            decisions = np.asarray(ask("decision_function"))
             decisions = np.column_stack([-decisions, decisions]) if decisions.ndim == 1 else decisions
             return values, self._for_all_classes(decisions, _LEAST_DECISION), False
         return values, np.empty(0), False
@@ -151,12 +190,13 @@ class Fitted:
         return widened.ravel()
 
 
-def entrants(models: Any, table: Table, seed: int | None) -> list[_Entrant]:
+def entrants(models: Any, table: Table, test: Table | None, seed: int | None) -> list[_Entrant]:
     """`models` for the library: each a spec, or a name, a description and an adapter."""
     given = list(models.items()) if isinstance(models, Mapping) else listed(models)
     if models is not None and not given:
         raise ValueError("models is empty; name at least one, or leave it out for the usual five")
-    vocabulary, counts = Vocabulary(table), Counter[str]()
+    vocabulary, counts = Vocabulary(table, test), Counter[str]()
+    sklearn = sys.modules.get("sklearn")
     lineup: list[_Entrant] = []
     for model in given:
         if isinstance(model, str):
@@ -170,7 +210,9 @@ def entrants(models: Any, table: Table, seed: int | None) -> list[_Entrant]:
         if name is None:
             counts[name := _name(estimator)] += 1
             name += f"-{counts[name]}" if counts[name] > 1 else ""
-        adapter = Adapter(_seeded(estimator, _DEFAULT_SEED if seed is None else seed), vocabulary)
+        refuse_frozen(estimator, str(name))
+        estimator = seeded(estimator, _DEFAULT_SEED if seed is None else seed)
+        adapter = Adapter(estimator, vocabulary, sklearn.get_config() if sklearn else None)
         lineup.append((str(name), " ".join(repr(adapter.estimator).split()), adapter))
     return lineup
 
@@ -184,42 +226,3 @@ def _name(estimator: Any) -> str:
     if hasattr(estimator, "steps"):
         return "+".join(_name(step) for _, step in estimator.steps if hasattr(step, "fit"))
     return type(estimator).__name__
-
-
-def _fresh_copy(estimator: Any) -> Any:
-    if not hasattr(estimator, "get_params"):
-        return copy.deepcopy(estimator)
-    from sklearn.base import clone
-
-    return clone(estimator)
-
-
-def _parameters(estimator: Any, name: str) -> dict[str, Any]:
-    every = estimator.get_params() if hasattr(estimator, "get_params") else {}
-    return {key: value for key, value in every.items() if key.rpartition("__")[2] == name}
-
-
-def _seeded(estimator: Any, seed: int) -> Any:
-    """A copy whose unset `random_state`s are `seed`, so that the seed fixes the result on any worker."""
-    unset = {
-        key: seed % 2**31 for key, value in _parameters(estimator, "random_state").items() if value is None
-    }
-    return _fresh_copy(estimator).set_params(**unset) if unset else estimator
-
-
-def _decides_by_pairs(estimator: Any) -> bool:
-    return "ovo" in _parameters(estimator, "decision_function_shape").values()
-
-
-def _unwrapped(estimator: Any) -> Any:
-    """The estimator inside any search or calibration around it."""
-    inner = getattr(estimator, "estimator", None)
-    return estimator if inner is None else _unwrapped(inner)
-
-
-def _wants_consecutive_classes(estimator: Any) -> bool:
-    """XGBoost takes only the classes 0, 1, 2 and so on."""
-    estimator = _unwrapped(estimator)
-    if hasattr(estimator, "steps"):
-        return _wants_consecutive_classes(estimator.steps[-1][1])
-    return any(kind.__module__.startswith("xgboost") for kind in type(estimator).__mro__)

@@ -26,7 +26,7 @@ class Result:
 
     def __init__(self, evaluation: _native.Evaluation, table: Table) -> None:
         self._evaluation = evaluation
-        self._vocabulary = Vocabulary(table)
+        self._vocabulary = Vocabulary(table, None)
 
     @property
     def best(self) -> str | None:

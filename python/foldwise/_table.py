@@ -81,11 +81,11 @@ def table_with_roles(data: Any, y: Any, options: dict[str, Any]) -> Table:
     return table
 
 
-def held_out_source(test: Any) -> _Source | None:
+def held_out_table(test: Any) -> Table | None:
     """A test table, given like the data or as a pair `(X, y)`."""
     if test is None:
         return None
-    return (Table.of(*test) if isinstance(test, tuple) and len(test) == 2 else Table.of(test)).native()
+    return Table.of(*test) if isinstance(test, tuple) and len(test) == 2 else Table.of(test)
 
 
 def _named_columns(data: Any) -> list[Column] | None:

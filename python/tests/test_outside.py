@@ -1,19 +1,23 @@
 """Estimators from other libraries as models of `compare`."""
 
+import joblib
 import numpy as np
+import pandas as pd
 import pytest
 from lightgbm import LGBMClassifier
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn import config_context
+from sklearn.compose import TransformedTargetRegressor, make_column_selector, make_column_transformer
 from sklearn.datasets import load_diabetes, load_iris
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
-from sklearn.model_selection import cross_val_predict
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import foldwise
 
@@ -118,3 +122,82 @@ def test_the_seed_fixes_an_estimator_that_has_none():
     first, second = scores(1)
     assert_array_equal(first, second)
     assert not np.array_equal(first, scores(2)[0])
+
+
+def test_the_seed_reaches_the_splitter_and_the_grid_of_a_search():
+    pipeline = make_pipeline(DummyClassifier())
+    grid = {"dummyclassifier": [ExtraTreesClassifier(2, max_depth=depth) for depth in (2, 3, 4)]}
+    search = GridSearchCV(pipeline, grid, cv=KFold(3, shuffle=True))
+    first, second = (foldwise.compare(X, Y, models={"m": search}, cv=3) for _ in range(2))
+    assert_array_equal(predictions_of(first, "m")["score:1"], predictions_of(second, "m")["score:1"])
+    assert search.cv.random_state is None and grid["dummyclassifier"][0].random_state is None
+
+
+def test_a_step_that_works_in_place_gives_the_same_scores():
+    models = {str(copy): make_pipeline(StandardScaler(copy=copy), GaussianNB()) for copy in (True, False)}
+    for data in (X, pd.DataFrame(X)):
+        result = foldwise.compare(data, Y, models=models, cv=3)
+        assert_allclose(predictions_of(result, "False")["score:1"], predictions_of(result, "True")["score:1"])
+
+
+def test_a_wrapped_pipeline_still_gets_text_as_text(patients):
+    encode = make_column_transformer(
+        (OneHotEncoder(), make_column_selector(dtype_include=[object, "string"]))
+    )
+    pipeline = make_pipeline(encode, LinearRegression())
+    models = {"bare": pipeline, "wrapped": TransformedTargetRegressor(pipeline)}
+    result = foldwise.compare(
+        patients, target="age", features=["ward"], models=models, cv=3, task="regression"
+    )
+    assert_allclose(predictions_of(result, "wrapped").prediction, predictions_of(result, "bare").prediction)
+
+
+class Wrapper:
+    def __init__(self, inner):
+        self.inner = inner
+
+    def fit(self, X, y):
+        self.inner.fit(X, y)
+
+    def predict(self, X):
+        return self.inner.predict(X)
+
+
+def test_what_a_model_learned_beforehand_reaches_no_prediction():
+    noise = np.random.default_rng(0).permutation(Y)
+    fitted = ExtraTreesClassifier(10, warm_start=True, random_state=0).fit(X, noise)
+    assert foldwise.compare(X, noise, models={"m": Wrapper(fitted)}, cv=3).to_pandas().accuracy[0] < 0.5
+    with pytest.raises(ValueError, match="FrozenEstimator"):
+        foldwise.compare(X, noise, models=make_pipeline(FrozenEstimator(fitted)), cv=3)
+
+
+def test_categories_and_labels_arrive_as_the_frame_has_them():
+    shown = []
+
+    class Witness(DummyClassifier):
+        def fit(self, X, y):
+            shown.append((X, y))
+            return super().fit(X, y)
+
+        def predict(self, X):
+            shown.append((X, None))
+            return super().predict(X)
+
+    grade = pd.Categorical(["low", "high", "mid"] * 10, ["low", "mid", "high"], ordered=True)
+    region, ward = pd.Categorical(["NA", "EU"] * 15), pd.Categorical([10, 20, 20, 10, 10] * 6)
+    frame = pd.DataFrame({"grade": grade, "region": region, "ward": ward, "y": ["01"] * 15 + ["02"] * 15})
+    foldwise.compare(
+        frame, models=Witness(), cv=3, test=frame.assign(ward=pd.Categorical([5] * 30)), audit=False
+    )
+    (trained, labels), (tested, _) = shown[-2:]
+    assert trained.grade.dtype == grade.dtype and list(trained.grade) == list(grade)
+    assert list(trained.region) == list(region) and set(labels) == {"01", "02"}
+    assert set(tested.ward) == {5}
+
+
+def test_workers_have_the_callers_scikit_learn_settings(patients):
+    by_name = make_column_transformer(("passthrough", ["dose"]))
+    models = {"m": make_pipeline(SimpleImputer(), by_name, GaussianNB())}
+    with config_context(transform_output="pandas"), joblib.parallel_config(n_jobs=2):
+        result = foldwise.compare(patients, features=["dose", "age"], models=models, cv=3)
+    assert result.best == "m"
