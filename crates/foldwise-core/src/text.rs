@@ -46,9 +46,35 @@ macro_rules! text {
     ($en:literal, $zh:literal $(, $name:ident = $part:expr)* $(,)?) => {
         $crate::Text {
             en: format!($en $(, $name = $part.en)*),
-            zh: format!($zh $(, $name = $part.zh)*),
+            zh: $crate::text::spaced(format!($zh $(, $name = $crate::text::Part(&$part.zh))*)),
         }
     };
+}
+
+/// Stands on both sides of a [`Part`] until the sentence is [`spaced`]. Unicode keeps it for such inner use.
+const SEAM: char = '\u{fdd0}';
+
+/// One Chinese message inside another.
+#[doc(hidden)]
+pub struct Part<'a>(pub &'a str);
+
+impl fmt::Display for Part<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{SEAM}{}{SEAM}", self.0)
+    }
+}
+
+/// `sentence` with a space wherever a part's edge brings a Chinese character next to a Latin letter or digit.
+#[doc(hidden)]
+pub fn spaced(sentence: String) -> String {
+    let is_chinese = |letter: char| ('一'..='鿿').contains(&letter);
+    let is_latin = |letter: char| letter.is_ascii_alphanumeric();
+    let join = |whole: String, piece: &str| {
+        let meet = (whole.ends_with(is_chinese) && piece.starts_with(is_latin))
+            || (whole.ends_with(is_latin) && piece.starts_with(is_chinese));
+        whole + if meet { " " } else { "" } + piece
+    };
+    if sentence.contains(SEAM) { sentence.split(SEAM).fold(String::new(), join) } else { sentence }
 }
 
 impl Text {

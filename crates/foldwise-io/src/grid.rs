@@ -48,12 +48,12 @@ pub fn read_grid<'a>(
     let read_column = |(name, &position): (&String, &usize)| {
         let cells = || data.iter().map(|row| &row[position]);
         match cells().map(number).collect() {
-            Some(numbers) => Ok(Column::numbers(name, numbers)),
+            Some(numbers) => Column::numbers(name, numbers),
             None => Column::typed_with_text(name, &cells().map(text).collect(), decimal),
         }
     };
     origin.notes.extend_from_slice(&layout.notes);
-    layout.names.iter().zip(&layout.positions).map(read_column).collect()
+    Ok(layout.names.iter().zip(&layout.positions).map(read_column).collect())
 }
 
 fn number(cell: &Data) -> Option<f64> {

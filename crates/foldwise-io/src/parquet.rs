@@ -47,8 +47,7 @@ pub fn read(bytes: Vec<u8>, origin: &mut Origin) -> Result<Vec<Column>> {
             if column.max_rep_level() == 0 {
                 let read = Leaf { groups: &readers, index, column }.read(name)?;
                 let cells = (0..read.rows() as Row).map(|row| read.as_written().cell(row));
-                let declared =
-                    categorical.contains(&*read.name).then(|| Column::categories(&read.name, cells));
+                let declared = categorical.contains(&*read.name).then(|| Column::declared(&read.name, cells));
                 columns.push(declared.unwrap_or(read));
             } else {
                 origin
@@ -162,7 +161,7 @@ impl Leaf<'_> {
             size += cell.len() as u64;
             check_unpacked(size)
         })?;
-        Column::typed_with_text(name, &cells, Decimal::default())
+        Ok(Column::typed_with_text(&name, &cells, Decimal::default()))
     }
 
     fn each_value<T: DataType>(&self, mut take: impl FnMut(Option<&T::T>) -> Result<()>) -> Result<()> {

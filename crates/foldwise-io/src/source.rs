@@ -1,6 +1,7 @@
 //! An opened input of any format: its columns, and its rows as they were written.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::path::Path;
 
 use foldwise_core::table::number::Mark;
@@ -18,6 +19,8 @@ use crate::{ReadOptions, matlab, parquet, workbook};
 pub struct Source {
     origin: Origin,
     content: Content,
+    /// The positions of the columns that may have a fault.
+    spared: HashSet<usize>,
 }
 
 enum Content {
@@ -51,7 +54,12 @@ impl Source {
         let mut origin = Origin { file: Some(name), ..Origin::default() };
         let content =
             Content::open(bytes, options, with_hash, &mut origin).map_err(|error| origin.blame(error))?;
-        Ok(Self { origin, content })
+        Ok(Self { origin, content, spared: HashSet::new() })
+    }
+
+    /// Lets the columns at these positions, which nobody needs, stay text where their numbers cannot be read.
+    pub fn spare(&mut self, positions: impl IntoIterator<Item = usize>) {
+        self.spared.extend(positions);
     }
 
     /// The names of the columns.
@@ -91,7 +99,12 @@ impl Source {
                 Ok(positions.iter().map(|&at| select(&columns[at])).collect())
             }
         };
-        let table = columns.map(|columns| Table { columns, origin: self.origin.clone() });
+        let table = columns.map(|mut columns: Vec<Column>| {
+            for (column, position) in columns.iter_mut().zip(&positions) {
+                column.fault.take_if(|_| self.spared.contains(position) || as_written(&column.name));
+            }
+            Table { columns, origin: self.origin.clone() }
+        });
         table.and_then(|table| table.check().map(|()| table)).map_err(|error| self.origin.blame(error))
     }
 

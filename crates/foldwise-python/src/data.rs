@@ -30,7 +30,7 @@ impl Cells {
             Self::Words(name, codes, words, are_categories) => {
                 let cells = codes.0.iter().map(|&code| words.get(code as usize).map_or("", String::as_str));
                 if are_categories {
-                    Ok(Column::categories(name, cells))
+                    Ok(Column::declared(name, cells))
                 } else {
                     Column::from_text(name, cells)
                 }

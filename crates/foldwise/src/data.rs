@@ -89,7 +89,15 @@ impl Data {
     /// Reads the table, and gives no column a role.
     pub fn table(&self) -> Result<Arc<Table>> {
         match &self.input {
-            Input::Path(path) => foldwise_io::read(path, &self.read).map(Arc::new),
+            Input::Path(path) => {
+                let mut source = Source::open(path, &self.read)?;
+                let roles = self.roles.assign(&source.names()).unwrap_or_default();
+                let is_unused = |role: Option<Role>| {
+                    role == Some(Role::Dropped) || (role.is_none() && !self.roles.features.is_empty())
+                };
+                source.spare((0..roles.len()).filter(|&position| is_unused(roles[position])));
+                source.table().map(Arc::new)
+            }
             Input::Table(table) if self.read == ReadOptions::default() => Ok(Arc::clone(table)),
             Input::Table(_) => Err(usage_error!(
                 "the sheet, encoding, separator, header and decimal mark are options of a file, not of a table in memory",
@@ -116,9 +124,10 @@ impl Data {
             let table = self.table()?;
             return Ok((Loaded::new(Arc::clone(&table), prepare_split(&table, &self.roles)?), None));
         };
-        let source = Source::open_with(path, &self.read, with_hash)?;
+        let mut source = Source::open_with(path, &self.read, with_hash)?;
         let (positions, roles) =
             self.split_columns(&source.names()).map_err(|error| error.within(path.display()))?;
+        source.spare((0..source.names().len()).filter(|position| !positions.contains(position)));
         let table = Arc::new(source.columns(&positions)?);
         let prepared = prepare_split(&table, &roles)?;
         Ok((Loaded::new(table, prepared), Some(source)))
@@ -183,6 +192,8 @@ pub(crate) fn load_test(
 ) -> Result<Prepared> {
     let mut test = test.clone();
     test.read.expected.decimal_comma = train.table.origin.has_decimal_comma && test.path().is_some();
+    let features = train.task.features.iter().map(|feature| feature.name.clone()).collect();
+    test.roles = Roles { target: vec![train.task.target_name.clone()], features, ..Roles::default() };
     let table = test.table()?;
     let on_scale = in_notation(&table, train.notations(source), source.roles.date_order)?;
     let mut prepared = prepare_test(&on_scale, &train.task, &source.roles)?;

@@ -131,7 +131,11 @@ impl Suspect {
 pub fn suspects(subject: Subject) -> Vec<Suspect> {
     let target = likeness::Variable::target(subject.task);
     let mut suspects = groups::suspects(subject, &target);
-    suspects.extend(time::suspect(subject, &target));
+    let suspected = suspects.iter().find_map(|suspect| match &suspect.remedy {
+        Remedy::Group(groups) => Some(groups),
+        _ => None,
+    });
+    suspects.extend(time::suspect(subject, &target, suspected.or(subject.task.groups.as_ref())));
     let explained: Vec<&String> = suspects.iter().flat_map(|suspect| &suspect.columns).collect();
     let giveaway = target::suspect(subject.task, &target, &explained);
     giveaway.into_iter().chain(suspects).chain(duplicates::suspect(subject.task)).collect()

@@ -6,9 +6,9 @@ use super::duplicates::{beyond_chance, chance_hashes, row_hashes};
 use super::likeness::some_rows;
 use super::{Subject, Suspect, groups, time};
 use crate::table::number::sort_key;
-use crate::table::number::{is_missing, spell};
+use crate::table::number::spell;
 use crate::table::{Column, date, listing};
-use crate::task::{ColumnKind, Role, pick};
+use crate::task::{ColumnKind, Role, is_missing_group, merging_key, pick};
 use crate::wording::{argument, percent_of};
 use crate::{Feature, Finding, FindingCode, Task, Text, text};
 
@@ -70,10 +70,11 @@ fn shared_rows(train: &Task, test: &Task) -> Option<Finding> {
 fn shared_groups(sides: [(&Task, &Column); 2], is_known: bool) -> Option<Finding> {
     let [train, test] = sides.map(|(task, column)| {
         let cells = task.row_numbers.iter().map(|number| column.cell(number - 1));
-        cells.filter(|cell| !is_missing(cell)).collect::<Vec<_>>()
+        cells.filter(|cell| !is_missing_group(cell)).collect::<Vec<_>>()
     });
-    let known: HashSet<_> = train.iter().collect();
-    let mut shared: Vec<_> = test.iter().filter(|cell| known.contains(cell)).collect();
+    let key = |cell: &str| if cell.contains(char::is_numeric) { merging_key(cell) } else { cell.to_owned() };
+    let known: HashSet<_> = HashSet::<_>::from_iter(&train).into_iter().map(|cell| key(cell)).collect();
+    let mut shared: Vec<_> = test.iter().filter(|cell| known.contains(&key(cell))).collect();
     let (name, share) = (&sides[0].1.name, percent_of(shared.len(), sides[1].0.rows()));
     shared.sort_unstable();
     shared.dedup();

@@ -6,7 +6,7 @@ use crate::table::date::YEARS;
 use crate::table::number::{is_missing_number, sort_key};
 use crate::table::period::are_periods;
 use crate::table::{Column, Values, has_more_than};
-use crate::task::{ColumnKind, ColumnSummary, DateOrder, Role, Times, pick, times_of, words_of};
+use crate::task::{ColumnKind, ColumnSummary, DateOrder, Groups, Role, Times, pick, times_of, words_of};
 use crate::wording::argument;
 use crate::{FindingCode, Row, Task, text};
 
@@ -80,13 +80,14 @@ pub(super) fn read(column: &Column, task: &Task, order: Option<DateOrder>) -> Op
     (2 * rows.len() > task.rows()).then_some((times, rows))
 }
 
-pub(super) fn suspect(subject: Subject, target: &Variable) -> Option<Suspect> {
+/// `groups` are those that were given, or else suspected.
+pub(super) fn suspect(subject: Subject, target: &Variable, groups: Option<&Groups>) -> Option<Suspect> {
     let task = Some(subject.task).filter(|task| task.times.is_none())?;
     let columns = subject.table.columns.iter().zip(&subject.data.columns);
     let (gap, times, rows) = columns
         .filter(|(column, summary)| is_time(column, summary) && summary.role != Role::Group)
         .filter_map(|(column, _)| read(column, task, subject.date_order))
-        .filter_map(|(times, rows)| Some((neighbour_gap(&times, &rows, target)?, times, rows)))
+        .filter_map(|(times, rows)| Some((neighbour_gap(&times, &rows, target, groups)?, times, rows)))
         .min_by(|a, b| a.0.total_cmp(&b.0))?;
     let (name, closer) = (times.name.clone(), format!("{:.0}%", 100.0 * (1.0 - gap)));
     let typed = argument(&name);
@@ -107,7 +108,7 @@ pub(super) fn suspect(subject: Subject, target: &Variable) -> Option<Suspect> {
 }
 
 /// The target's gap between neighbours in time as a share of chance, if it is clearly small.
-fn neighbour_gap(times: &Times, rows: &[Row], target: &Variable) -> Option<f64> {
+fn neighbour_gap(times: &Times, rows: &[Row], target: &Variable, groups: Option<&Groups>) -> Option<f64> {
     let fewest =
         if times.values.iter().all(|time| YEARS.contains(time)) { FEWEST_TIMES.1 } else { FEWEST_TIMES.0 };
     if !has_more_than(fewest - 1, times.values.iter().map(|time| time.to_bits())) {
@@ -116,7 +117,13 @@ fn neighbour_gap(times: &Times, rows: &[Row], target: &Variable) -> Option<f64> 
     let target = Variable { values: pick(&target.values, rows).into(), categorical: target.categorical };
     let places: Vec<Row> = (0..rows.len() as Row).collect();
     let chance = target.chance_gap(&some_rows(rows.len(), 100_000));
-    let gap = target.mean_gap(&neighbours(&places, |place| sort_key(times.values[place as usize]))) / chance;
-    let changes = rows.len() as f64 * if target.categorical { chance } else { 1.0 };
+    let mut pairs = neighbours(&places, |place| sort_key(times.values[place as usize]));
+    if let Some(groups) = groups {
+        // A patient's rows of one day are alike because they are one patient's.
+        let visit = |place: Row| (groups.codes[rows[place as usize] as usize], times.values[place as usize]);
+        pairs.retain(|&(earlier, later)| visit(earlier) != visit(later));
+    }
+    let gap = target.mean_gap(&pairs) / chance;
+    let changes = (pairs.len() + 1) as f64 * if target.categorical { chance } else { 1.0 };
     (gap <= MOST_GAP && (1.0 - gap) * changes.sqrt() >= 3.5).then_some(gap)
 }

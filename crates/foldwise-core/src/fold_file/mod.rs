@@ -14,6 +14,7 @@ pub use write::write;
 use crate::Table;
 use crate::hash::{mix, mix_number, mix_text};
 use crate::plan::Design;
+use crate::table::number::is_number;
 use crate::table::{Column, Values};
 
 const FORMAT: u32 = 1;
@@ -82,10 +83,20 @@ pub fn is_header(header: &str) -> bool {
 
 /// A digest of the cells, row by row. Saving the table another way, or renaming or moving columns, keeps it.
 ///
+/// Categories of digits count as the numbers that a text file gives.
+fn digest(table: &Table) -> String {
+    let retyped = |column: &Column| {
+        let cells = (0..column.rows() as u32).map(|row| column.cell(row));
+        let has_digits = matches!(&column.values, Values::Text { levels, .. } if levels.iter().any(|level| is_number(level)));
+        has_digits.then(|| Column::from_text(&column.name, cells).ok()).flatten()
+    };
+    digest_of(table.columns.iter().map(|column| retyped(column).unwrap_or_else(|| column.clone())))
+}
+
 /// Numbers count to single precision, because spreadsheets and parsers differ in the last digits. Text among
 /// them counts as missing, also a bound such as `<0.5`.
-fn digest(table: &Table) -> String {
-    let of_column = |column: &Column| match &column.values {
+fn digest_of(columns: impl Iterator<Item = Column>) -> String {
+    let of_column = |column: Column| match &column.values {
         Values::Numbers(numbers) => {
             let mut strays = column.strays.iter().map(|(row, _)| *row).peekable();
             (0..).zip(numbers.iter()).fold(0, |state, (row, &number)| {
@@ -97,23 +108,11 @@ fn digest(table: &Table) -> String {
             codes.iter().fold(0, |state, &code| mix(state, hashes.get(code as usize).copied().unwrap_or(0)))
         }
     };
-    let sum = table.columns.iter().map(of_column).fold(0, u64::wrapping_add);
+    let sum = columns.map(of_column).fold(0, u64::wrapping_add);
     format!("{sum:016x}")
 }
 
-/// Whether `table` has this digest: as it is, or with its categories of digits as the numbers that a text file gives.
+/// Whether `table` has this digest. Some stored files have that of such categories as text.
 fn has_digest(table: &Table, wanted: &str) -> bool {
-    let retyped = |column: &Column| match column.values {
-        Values::Text { .. } => {
-            Column::from_text(&column.name, (0..column.rows() as u32).map(|row| column.cell(row)))
-        }
-        Values::Numbers(_) => Ok(column.clone()),
-    };
-    digest(table) == wanted
-        || table
-            .columns
-            .iter()
-            .map(retyped)
-            .collect::<crate::Result<_>>()
-            .is_ok_and(|columns| digest(&Table::new(columns)) == wanted)
+    digest(table) == wanted || digest_of(table.columns.iter().cloned()) == wanted
 }

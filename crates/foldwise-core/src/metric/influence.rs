@@ -84,7 +84,7 @@ fn slope<T>(
     kernel: impl Fn(&T) -> Score,
 ) -> f64 {
     let (kept, nudge) = (*field(summary), NUDGE * scale);
-    if nudge <= 0.0 {
+    if nudge <= 0.0 || nudge.is_nan() {
         return 0.0;
     }
     let [above, below] = [kept + nudge, kept - nudge].map(|nudged| {
@@ -93,7 +93,7 @@ fn slope<T>(
     });
     *field(summary) = kept;
     match (above, below) {
-        (Ok(above), Ok(below)) if nudge > 0.0 => (above - below) / (2.0 * nudge),
+        (Ok(above), Ok(below)) => (above - below) / (2.0 * nudge),
         _ => 0.0,
     }
 }

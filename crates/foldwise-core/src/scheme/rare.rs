@@ -43,8 +43,8 @@ pub fn rare_class(task: &Task, plans: &[(&str, &Plan)]) -> Option<Finding> {
         text!("{test} of {splits} test sets have no {name}", "{splits} 个测试集中有 {test} 个不含 {name}")
     };
     let message = text!(
-        "Some classes do not reach every split (rows in brackets): {rare}. Under {cv}, {harm}. Scores for such a class are unsteady; use fewer and larger test sets, merge it with a similar class, or collect more of it.",
-        "有些类别未能出现在每次划分中（括号内为行数）：{rare}。在 {cv} 下，{harm}。这些类别的得分很不稳定；请减少折数或加大测试集、把它并入相近的类别，或补充该类数据。",
+        "Some classes do not reach every split (rows in brackets): {rare}. Under {cv}, {harm}. Scores for such a class are unsteady; use fewer and larger test sets, merge it with a similar class, or collect more of it. If it means that the outcome is unknown, empty those cells.",
+        "有些类别未能出现在每次划分中（括号内为行数）：{rare}。在 {cv} 下，{harm}。这些类别的得分很不稳定；请减少折数或加大测试集、把它并入相近的类别，或补充该类数据。若它表示结局未知（如失访），请清空这些单元格。",
         rare = listing(&rare),
         harm = harm
     );

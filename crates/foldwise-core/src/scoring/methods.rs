@@ -3,6 +3,7 @@
 use super::PairedTest;
 use super::measure::RARE_SHARE;
 use super::schedule::{Pooling, Schedule, Unit};
+use crate::document::{BASELINE, Cell};
 use crate::metric::class_counts;
 use crate::wording::paragraph;
 use crate::{Task, Text, text};
@@ -18,7 +19,12 @@ const ALPAYDIN: &str = "Alpaydin, E. (1999). Combined 5 × 2 cv F test for compa
 const DIEBOLD: &str = "Diebold, F. X., and Mariano, R. S. (1995). Comparing predictive accuracy. Journal of Business and Economic Statistics, 13, 253–263.";
 
 /// The sentences on pooling and intervals. The works that they cite are added to `references`.
-pub(super) fn intervals(task: &Task, schedule: &Schedule, references: &mut Vec<&str>) -> Text {
+pub(super) fn intervals(
+    task: &Task,
+    schedule: &Schedule,
+    cells: &[Cell],
+    references: &mut Vec<&str>,
+) -> Text {
     let pooling = match schedule.pooling {
         Pooling::Once => {
             text!("Scores were computed on all test predictions together.", "各指标由全部测试预测合并计算。")
@@ -62,11 +68,12 @@ pub(super) fn intervals(task: &Task, schedule: &Schedule, references: &mut Vec<&
         )
     });
     let shape = if task.classes().is_some() {
-        references.extend([WILSON, MEE, DELONG]);
-        text!(
-            "The 95% intervals are Wilson's (1927) on the matching effective sample size. Metrics that weigh classes unequally also draw on a score interval over the classes (Mee, 1984). AUC was computed within splits wherever they hold both classes, with the variance of DeLong et al. (1988), and so was average precision where every split holds 30 rows of each class.",
-            "95% 置信区间采用相应有效样本量下的 Wilson（1927）区间；对各类别权重不等的指标，还采用按类别分层的得分区间（Mee，1984）。AUC 在同时含有正反类的划分内计算，其方差按 DeLong 等（1988）的方法估计；若每次划分中各类别都不少于 30 行，平均精确率也在划分内计算。"
-        )
+        references.extend([WILSON, MEE]);
+        let counts = text!(
+            "The 95% intervals are Wilson's (1927) on the matching effective sample size, and metrics that weigh classes unequally also draw on a score interval over the classes (Mee, 1984).",
+            "95% 置信区间采用相应有效样本量下的 Wilson（1927）区间；对各类别权重不等的指标，还采用按类别分层的得分区间（Mee，1984）。"
+        );
+        paragraph([counts].into_iter().chain(ranks(cells, references)))
     } else {
         text!(
             "The 95% intervals were formed on the logarithm of the error, and widened upward for large errors that the sample may lack.",
@@ -74,6 +81,23 @@ pub(super) fn intervals(task: &Task, schedule: &Schedule, references: &mut Vec<&
         )
     };
     paragraph([pooling, variance].into_iter().chain(overlap).chain(for_rare).chain([shape]))
+}
+
+/// The sentence on AUC, if any model but the baseline has one.
+fn ranks(cells: &[Cell], references: &mut Vec<&str>) -> Option<Text> {
+    let rivals = cells.iter().filter(|cell| cell.model != BASELINE);
+    let auc = rivals.filter_map(|cell| cell.metrics.get("auc")).find(|auc| auc.value.is_some())?;
+    if auc.interval.is_none() && auc.reason.is_some() {
+        return Some(text!(
+            "AUC and average precision were pooled over splits, which biases them low, and have no interval.",
+            "AUC 和平均精确率合并各次划分后计算，结果偏低，且未给出区间。"
+        ));
+    }
+    references.push(DELONG);
+    Some(text!(
+        "AUC was computed within splits wherever they hold both classes, with the variance of DeLong et al. (1988), and so was average precision where every split holds 30 rows of each class.",
+        "AUC 在同时含有正反类的划分内计算，其方差按 DeLong 等（1988）的方法估计；若每次划分中各类别都不少于 30 行，平均精确率也在划分内计算。"
+    ))
 }
 
 /// The sentence on paired tests. The works that it cites are added to `references`.

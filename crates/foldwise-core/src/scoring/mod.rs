@@ -21,6 +21,7 @@ use self::pairs::{Referee, Rival};
 use self::schedule::{Pooling, Schedule};
 use crate::document::{Cell, Claim, Comparison, Estimate, SchemeSummary};
 use crate::runner::Outcome;
+use crate::wording::paragraph;
 use crate::{Metric, Plan, Predictions, Result, Row, Task, Text, text};
 
 /// How models are ranked and compared.
@@ -108,8 +109,14 @@ impl Trial {
             tied_with_best: claim.as_ref().is_some_and(|claim| claim.tied.contains(&cell.model)),
             ..cell
         };
-        let cells = scored.into_iter().map(mark).collect();
-        Assessment { scheme: self.summary(task), cells, predictions, comparisons, claim }
+        let cells: Vec<Cell> = scored.into_iter().map(mark).collect();
+        Assessment {
+            scheme: self.summary(task, &cells, &comparisons),
+            cells,
+            predictions,
+            comparisons,
+            claim,
+        }
     }
 
     fn score(&self, task: &Task, model: &str, outcome: &Outcome) -> Scored {
@@ -131,10 +138,22 @@ impl Trial {
         }
     }
 
-    fn summary(&self, task: &Task) -> SchemeSummary {
+    fn summary(&self, task: &Task, cells: &[Cell], comparisons: &[Comparison]) -> SchemeSummary {
         let mut references = Vec::new();
-        let interval_method = methods::intervals(task, &self.schedule, &mut references);
-        let test_method = methods::tests(self.rules.test, &self.schedule, &mut references);
+        let interval_method = methods::intervals(task, &self.schedule, cells, &mut references);
+        let test_method = match comparisons.iter().any(|pair| pair.p.is_some()) {
+            true => methods::tests(self.rules.test, &self.schedule, &mut references),
+            false => text!("No paired test could be made.", "无法进行配对检验。"),
+        };
+        let tunes_on_validation =
+            self.plan.sizes(0).validation > 0 && cells.iter().any(|cell| cell.tuning.is_some());
+        let tuning = tunes_on_validation.then(|| {
+            text!(
+                "Tuning used the validation rows in place of inner folds.",
+                "调参使用验证集，而非内层划分。"
+            )
+        });
+        let interval_method = paragraph(tuning.into_iter().chain([interval_method]));
         references.sort_unstable();
         references.dedup();
         SchemeSummary {

@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 
 use super::number::{count_missing, is_missing, spell};
 use super::{Cells, Decimal, typing, undefused};
-use crate::{Result, Row};
+use crate::{Error, Result, Row};
 
 /// The code of an empty cell in a [`Values::Text`] column.
 pub const EMPTY: u32 = u32::MAX;
@@ -27,6 +27,12 @@ pub struct Column {
     pub unit: Option<String>,
     /// The text that the numbers were read from, where the file's own lines cannot be read again.
     pub written: Option<Arc<Column>>,
+    /// Among numbers, the first word such as `无` that was read as missing, but may mean 0.
+    pub may_be_zero: Option<String>,
+    /// Why the cells could not be typed, and stay text. A table with such a column cannot be used.
+    pub fault: Option<Error>,
+    /// Whether the file declares these categories, so that `NA` is one of them.
+    pub is_declared: bool,
 }
 
 /// The cells of one column.
@@ -50,7 +56,16 @@ impl Column {
     }
 
     fn of(name: String, values: Values) -> Self {
-        Self { name, values, strays: Vec::new(), unit: None, written: None }
+        Self {
+            name,
+            values,
+            strays: Vec::new(),
+            unit: None,
+            written: None,
+            may_be_zero: None,
+            fault: None,
+            is_declared: false,
+        }
     }
 
     /// A column typed from its cells, as if read from a file. An empty cell is missing.
@@ -82,11 +97,27 @@ impl Column {
         Self::of(name.into(), Values::Text { codes, levels: levels.into_iter().collect() })
     }
 
-    /// As [`typed`](Self::typed), keeping the text of numbers for [`as_written`](Self::as_written).
-    pub fn typed_with_text(name: impl Into<String>, cells: &Cells, decimal: Decimal) -> Result<Self> {
-        let column = Self::typed(name, cells, decimal)?;
-        let text = || Arc::new(Self::categories(&column.name, cells.iter()));
-        Ok(Self { written: matches!(column.values, Values::Numbers(_)).then(text), ..column })
+    /// As [`categories`](Self::categories), where the file or frame declares them.
+    pub fn declared(name: impl Into<String>, cells: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        Self { is_declared: true, ..Self::categories(name, cells) }
+    }
+
+    /// Whether this `level` of the column marks a missing cell.
+    pub(crate) fn marks_missing(&self, level: &str) -> bool {
+        is_missing(level) && !(self.is_declared && level == "NA")
+    }
+
+    /// As [`typed`](Self::typed), with any error kept as the column's `fault`, in case nobody needs the column.
+    pub fn typed_or_faulty(name: &str, cells: &Cells, decimal: Decimal) -> Self {
+        Self::typed(name, cells, decimal)
+            .unwrap_or_else(|fault| Self { fault: Some(fault), ..Self::categories(name, cells.iter()) })
+    }
+
+    /// As [`typed_or_faulty`](Self::typed_or_faulty), keeping the text of numbers for [`as_written`](Self::as_written).
+    pub fn typed_with_text(name: &str, cells: &Cells, decimal: Decimal) -> Self {
+        let column = Self::typed_or_faulty(name, cells, decimal);
+        let text = || Arc::new(Self::categories(name, cells.iter()));
+        Self { written: matches!(column.values, Values::Numbers(_)).then(text), ..column }
     }
 
     /// The column with `007` for 7, if its text was kept.
@@ -141,7 +172,7 @@ impl Column {
         match &self.values {
             Values::Numbers(numbers) => count_missing(numbers),
             Values::Text { codes, levels } => {
-                let marked: Vec<bool> = levels.iter().map(|level| is_missing(level)).collect();
+                let marked: Vec<bool> = levels.iter().map(|level| self.marks_missing(level)).collect();
                 codes.iter().filter(|&&code| marked.get(code as usize).is_none_or(|marked| *marked)).count()
             }
         }

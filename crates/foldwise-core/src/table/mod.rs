@@ -98,8 +98,11 @@ impl Table {
         self.columns.iter().find(|column| column.name.eq_ignore_ascii_case(name))
     }
 
-    /// Fails unless there are rows, every column has them all, and no limit is passed.
+    /// Fails unless there are rows, every column has them all and no fault, and no limit is passed.
     pub fn check(&self) -> Result<()> {
+        if let Some(fault) = self.columns.iter().find_map(|column| column.fault.clone()) {
+            return Err(fault);
+        }
         let rows = self.rows();
         if let Some(uneven) = self.columns.iter().find(|column| column.rows() != rows) {
             let (name, found) = (&uneven.name, uneven.rows());

@@ -37,6 +37,11 @@ const NO_NUMBER: &[&str] = &[
     "\\", "无", "空", "未知", "未测",
 ];
 
+/// Whether `cell`, which is read as missing among numbers, may be meant as 0.
+pub fn may_be_zero(cell: &str) -> bool {
+    matches!(cell, "无" | "none" | "nil" | "Nil")
+}
+
 /// Whether `cell` marks a missing value, also among categories.
 pub fn is_missing(cell: &str) -> bool {
     // In other letter cases these two are real categories: sodium, and normal adjacent tissue.

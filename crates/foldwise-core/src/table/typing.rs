@@ -3,7 +3,8 @@
 use foldhash::HashSet;
 
 use super::number::{
-    EXACT_WHOLE, Mark, NONE, PER_CENT, are_whole, bound_in, is_missing, is_missing_number, is_number, parse,
+    EXACT_WHOLE, Mark, NONE, PER_CENT, are_whole, bound_in, is_missing, is_missing_number, is_number,
+    may_be_zero, parse,
 };
 use super::{Cells, Column, cell_error, excerpt, limits};
 use crate::{Result, Row, text};
@@ -175,9 +176,9 @@ impl<'a> Draft<'a> {
             let is_known = known_words.contains(cell);
             let bound = bound_in(cell);
             let reading = if is_known { Reading::Word } else { decimal.read(bound.unwrap_or(cell)) };
-            draft
-                .bounds
-                .extend(bound.filter(|_| !matches!(reading, Reading::Word)).map(|_| (row as Row, cell)));
+            if bound.is_some() && !matches!(reading, Reading::Word) {
+                draft.bounds.push((row as Row, cell));
+            }
             draft.proof.add(&reading);
             draft.numbers.push(match reading {
                 Reading::Missing => f64::NAN,
@@ -237,7 +238,8 @@ impl<'a> Draft<'a> {
         self.words.append(&mut self.bounds);
         self.words.sort_unstable();
         let strays = self.words.into_iter().map(|(row, word)| (row, word.to_owned())).collect();
-        Ok(Column { strays, unit, ..Column::numbers(name, self.numbers) })
+        let may_be_zero = cells.iter().find(|cell| may_be_zero(cell)).map(String::from);
+        Ok(Column { strays, unit, may_be_zero, ..Column::numbers(name, self.numbers) })
     }
 
     fn settle_mark(&mut self, name: &str, cells: &Cells, decimal: Decimal) -> Result<()> {

@@ -146,7 +146,7 @@ fn align_rows(
 
 fn align_categories(column: &Column, known: &[String], row_numbers: &[u32]) -> Feature {
     let mut labels = Labels::of(column, row_numbers);
-    labels.clear(is_missing);
+    labels.clear(|level| is_missing(level) && !known.iter().any(|known| known == level));
     let (labels, mut levels) = (labels.sorted(), known.to_vec());
     let codes = codes_among(&mut levels, &labels.names);
     let recoded = labels.codes.iter().map(|&code| codes.get(code as usize).copied().unwrap_or(EMPTY));

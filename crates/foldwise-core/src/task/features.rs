@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use super::answers::mixed_answers;
 use super::labels::Labels;
 use super::times::seconds_in;
 use super::{DateOrder, Feature, pick_numbered};
 use crate::table::date::{DAY, are_dates};
-use crate::table::number::{Mark, any_of, bound_in, is_missing, is_missing_number, is_number, parse, spell};
+use crate::table::number::{Mark, any_of, bound_in, is_missing_number, is_number, parse, spell};
 use crate::table::{Column, EMPTY, Values, cell_error, excerpt, limits, listing};
 use crate::{Finding, FindingCode, Result, Row, Text, text};
 
@@ -24,10 +25,11 @@ pub(super) fn read_feature(
     match &column.values {
         Values::Text { levels, .. } if !are_dates(levels) => {
             let mut labels = Labels::of(column, row_numbers);
-            labels.clear(is_missing);
+            labels.clear(|level| column.marks_missing(level));
             findings.extend(labels.merge_spellings(&column.name));
             let Labels { codes, names } = labels.sorted();
             findings.extend(numbers_as_categories(&column.name, &names));
+            findings.extend(mixed_answers(&column.name, &names));
             Ok(categorical(&column.name, codes.into_iter(), names))
         }
         _ => read_numeric_feature(column, row_numbers, date_order, findings),
@@ -62,7 +64,7 @@ pub(super) fn read_numeric_feature(
     let every_row = is_in_place && row_numbers.len() == numbers.len();
     let values = if every_row { numbers } else { Arc::new(pick_numbered(&numbers, row_numbers)) };
     check_magnitude(&column.name, &values, row_numbers)?;
-    findings.extend(stray_findings(&column.name, &column.strays));
+    findings.extend(stray_findings(column));
     Ok(Feature { name: column.name.clone(), values, levels: None })
 }
 
@@ -98,9 +100,19 @@ pub(super) fn check_magnitude(name: &str, numbers: &[f64], row_numbers: &[u32]) 
 }
 
 /// Names the cells of a column of numbers that were read as their bound, and those read as missing.
-pub(super) fn stray_findings(name: &str, strays: &[(Row, String)]) -> impl Iterator<Item = Finding> {
+pub(super) fn stray_findings(column: &Column) -> impl Iterator<Item = Finding> {
+    let Column { name, strays, .. } = column;
     let (bounds, words): (Vec<_>, Vec<_>) = strays.iter().partition(|(_, word)| bound_in(word).is_some());
-    bound_finding(name, &bounds).into_iter().chain(word_finding(name, words))
+    [bound_finding(name, &bounds), word_finding(name, words), zero_finding(column)].into_iter().flatten()
+}
+
+fn zero_finding(Column { name, may_be_zero, .. }: &Column) -> Option<Finding> {
+    let word = may_be_zero.as_ref()?;
+    let message = text!(
+        "Column \"{name}\" holds numbers, so \"{word}\" was read as missing. If it means zero, replace it by 0: the scores may change a lot.",
+        "列“{name}”是数值列，其中的“{word}”已按缺失值处理。若它表示零，请改为 0：得分可能因此大不相同。"
+    );
+    Some(Finding { code: FindingCode::TextInNumbers, columns: vec![name.clone()], message })
 }
 
 fn bound_finding(name: &str, bounds: &[&(Row, String)]) -> Option<Finding> {
@@ -113,15 +125,16 @@ fn bound_finding(name: &str, bounds: &[&(Row, String)]) -> Option<Finding> {
     Some(Finding { code: FindingCode::TextInNumbers, columns: vec![name.into()], message })
 }
 
-/// The finding for categories that are mostly different numbers.
+/// The finding for categories that are mostly different numbers, bare or with units as in `3.3cm` and `26mm`.
 fn numbers_as_categories(name: &str, levels: &[String]) -> Option<Finding> {
-    let count = levels.iter().filter(|level| is_number(level)).count();
+    let opens_with_digit = |level: &&String| level.starts_with(|first: char| first.is_ascii_digit());
+    let count = levels.iter().filter(|level| opens_with_digit(level) || is_number(level)).count();
     let word =
         levels.iter().find(|level| !is_number(level)).filter(|_| count > 20 && 2 * count > levels.len())?;
     let word = excerpt(word);
     let message = text!(
-        "Column \"{name}\" has {count} different numbers, but so much text, such as \"{word}\", that it was read as categories. If it is an amount, replace that text by numbers.",
-        "列“{name}”有 {count} 个不同的数值，但“{word}”之类的文本太多，因此被当作类别。若它是数量，请把这些文本改为数值。"
+        "Column \"{name}\" has {count} different numbers, but so much text, such as \"{word}\", that it was read as categories. If it is an amount, write it as numbers in one unit.",
+        "列“{name}”有 {count} 个不同的数值，但“{word}”之类的文本太多，因此被当作类别。若它是数量，请统一单位并改为数值。"
     );
     Some(Finding { code: FindingCode::TextInNumbers, columns: vec![name.into()], message })
 }

@@ -13,14 +13,18 @@ pub fn groups_of(column: &Column, row_numbers: &[u32]) -> Result<Groups> {
     read_groups(column, row_numbers, &mut Vec::new())
 }
 
+/// NA may be a region, and if it is not, keeping those rows together still leaks nothing among them.
+pub(crate) fn is_missing_group(name: &str) -> bool {
+    name != "NA" && is_missing(name)
+}
+
 pub(super) fn read_groups(
     column: &Column,
     row_numbers: &[u32],
     findings: &mut Vec<Finding>,
 ) -> Result<Groups> {
     let mut labels = Labels::of(column, row_numbers);
-    // NA may be a region, and if it is not, keeping those rows together still leaks nothing among them.
-    labels.clear(|name| name != "NA" && is_missing(name));
+    labels.clear(is_missing_group);
     if labels.names.iter().any(|name| name.contains(char::is_alphabetic)) {
         findings.extend(labels.merge_codes(&column.name));
     }

@@ -119,13 +119,17 @@ pub fn is_named_id(name: &str) -> bool {
     is_pandas_index
         || [words.first(), words.last()].into_iter().flatten().any(|word| word == "id")
         || WHOLE.split(' ').any(|whole| whole == joined)
-        || CHINESE.split(' ').any(|ending| name.ends_with(ending))
+        || CHINESE
+            .split(' ')
+            .any(|ending| name.ends_with(ending) || name.trim_end_matches('码').ends_with(ending))
 }
 
 /// Names that an identifier may have, but so may a quantity.
 fn hints_at_id(name: &str) -> bool {
     let words = words_of(name);
     let is_last = |hints: &[&str]| words.last().is_some_and(|word| hints.contains(&word.as_str()));
-    is_last(&["no", "#", "nr", "code", "key", "idx"])
+    is_last(&["no", "#", "nr", "code", "key", "idx", "phone"])
+        || (["号", "号码", "电话", "手机"].iter().any(|ending| name.ends_with(ending))
+            && !name.ends_with("信号"))
         || (words.len() == 1 && is_last(&["index", "row", "obs", "pid"]))
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use indexmap::{IndexMap, IndexSet};
 use unicode_normalization::UnicodeNormalization;
 
-use super::pick_numbered;
+use super::{Classes, pick_numbered};
 use crate::table::number::{Mark, parse, spell};
 use crate::table::{Column, EMPTY, listing, spelling_key, undefused};
 use crate::{Finding, FindingCode, text};
@@ -106,7 +106,7 @@ impl Labels {
 }
 
 /// A [`spelling_key`] under which `12.0` is `12`, and `TRUE` is `1`, as they are to the programs that write them.
-fn merging_key(name: &str) -> String {
+pub(crate) fn merging_key(name: &str) -> String {
     let whole = name.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok());
     match spelling_key(whole.unwrap_or(undefused(name))) {
         key if key == "true" => "1".into(),
@@ -152,23 +152,35 @@ fn has_ordinary_case(words: &str) -> bool {
     !words.chars().any(char::is_lowercase) || !words.split(|c: char| !c.is_alphabetic()).any(inner_capital)
 }
 
-/// The code of each of `names` among `known`, to which those that match no spelling are added.
-pub(super) fn codes_among(known: &mut Vec<String>, names: &[String]) -> Vec<u32> {
-    let mut all: IndexSet<String> = known.drain(..).collect();
-    let mut by_key = HashMap::new();
+/// Finds a label among `known`: as it is written, or else as the only one that it spells or numbers another way.
+fn finder(known: &[String]) -> impl Fn(&str) -> Option<u32> {
     let key = |name: &str| {
         parse(name, Mark::Point).filter(|n| n.abs() < 1e15).map_or_else(|| merging_key(name), spell)
     };
-    for (code, name) in all.iter().enumerate() {
+    let (exact, mut by_key): (HashMap<&str, u32>, _) =
+        (known.iter().map(String::as_str).zip(0..).collect(), HashMap::new());
+    for (name, code) in known.iter().zip(0..) {
         by_key.entry(key(name)).and_modify(|only| *only = None).or_insert(Some(code));
     }
+    move |name| exact.get(undefused(name)).copied().or_else(|| *by_key.get(&key(name))?)
+}
+
+impl Classes {
+    /// Finds the class that a label stands for, in any spelling that fits only one.
+    pub fn finder(&self) -> impl Fn(&str) -> Option<u32> {
+        finder(&self.names)
+    }
+}
+
+/// The code of each of `names` among `known`, to which those that match no spelling are added.
+pub(super) fn codes_among(known: &mut Vec<String>, names: &[String]) -> Vec<u32> {
+    let (find, mut new) = (finder(known), IndexSet::new());
     let mut code_of = |name: &String| {
-        let alike = || by_key.get(&key(name)).copied().flatten();
-        let same_word = |code: &usize| is_same_word((name, 0), (&all[*code], 1));
-        let found = all.get_index_of(name).or_else(|| alike().filter(same_word));
-        found.unwrap_or_else(|| all.insert_full(name.clone()).0) as u32
+        let found = find(name).filter(|&code| is_same_word((name, 0), (&known[code as usize], 1)));
+        found.unwrap_or_else(|| (known.len() + new.insert_full(name.clone()).0) as u32)
     };
     let codes = names.iter().map(&mut code_of).collect();
-    known.extend(all);
+    drop(find);
+    known.extend(new);
     codes
 }

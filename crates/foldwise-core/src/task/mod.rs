@@ -1,6 +1,7 @@
 //! What is to be learned: features, a target, and the groups and times that splits must obey.
 
 mod align;
+mod answers;
 mod codes;
 mod features;
 mod groups;
@@ -23,10 +24,11 @@ use serde::{Deserialize, Serialize};
 pub use align::{Aligned, align, prepare_test};
 pub use features::feature_of;
 pub use groups::groups_of;
+pub(crate) use groups::is_missing_group;
 pub use identifier::is_named_id;
 pub(crate) use identifier::words_of;
 pub use keys::rows_by_identifier;
-pub(crate) use labels::count_codes;
+pub(crate) use labels::{count_codes, merging_key};
 pub use notation::{Notation, in_notation};
 pub use prepare::{Prepared, prepare, prepare_split};
 pub use roles::{Roles, TaskKind};

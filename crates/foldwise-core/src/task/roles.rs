@@ -157,8 +157,8 @@ fn find_columns(names: &[&str], exact: &HashMap<&str, usize>, mut wanted: &[Stri
             Some((pieces, position)) => (pieces, position..=position),
             None => match find_column(names, first) {
                 Ok(position) => (1, position..=position),
-                Err(_) if first.contains('，') => {
-                    let pieces: Vec<String> = first.split('，').map(str::to_owned).collect();
+                Err(_) if first.contains(['，', '、']) => {
+                    let pieces: Vec<String> = first.split(['，', '、']).map(str::to_owned).collect();
                     positions.extend(find_columns(names, exact, &pieces)?);
                     wanted = &wanted[1..];
                     continue;

@@ -1,27 +1,18 @@
 //! The target column as classes, numbers or labels, and the rows that have one.
 
+use super::answers::{NO, YES, means, means_yes_beside, mixed_answers};
 use super::features::{check_magnitude, stray_findings, word_finding};
 use super::labels::{Labels, count_codes};
 use super::{Classes, Roles, Target, TaskKind, is_named_id, pick_numbered};
-use crate::table::number::{Mark, NONE, are_whole, is_missing, is_missing_number, parse, spell};
-use crate::table::{
-    Column, EMPTY, Values, cell_error, excerpt, has_more_than, limits, listing, spelling_key,
-};
+use crate::table::number::{NONE, are_whole, is_missing, is_missing_number, spell};
+use crate::table::{Column, EMPTY, Values, cell_error, excerpt, has_more_than, limits, listing};
 use crate::{Finding, FindingCode, Result, data_error, text, usage_error};
-
-const YES: [&str; 10] = ["1", "true", "yes", "positive", "是", "y", "t", "pos", "阳性", "tested positive"];
-const NO: [&str; 11] =
-    ["0", "false", "no", "negative", "否", "n", "f", "neg", "阴性", "tested negative", "-1"];
 
 const REMARKS: [&str; 9] =
     ["remark", "remarks", "note", "notes", "comment", "comments", "备注", "備註", "说明"];
 
 /// The most values that a column of whole numbers may have and still be taken for classes.
 const MOST_NUMBERED_CLASSES: usize = 20;
-
-fn means(words: &[&str], label: &str) -> bool {
-    words.contains(&spelling_key(label).as_str())
-}
 
 /// The target, and the numbers of the rows that have one.
 pub(super) fn read_target(
@@ -95,6 +86,7 @@ fn read_classes(
     labels.clear(|name| if name == marker { !marker_is_class } else { is_missing(name) });
     findings.extend(labels.merge_spellings(&column.name));
     let Labels { mut codes, names } = labels.sorted();
+    findings.extend(mixed_answers(&column.name, &names));
     let row_numbers = every_row.iter().copied().filter(|&row| codes[row as usize - 1] != EMPTY).collect();
     codes.retain(|&code| code != EMPTY);
     let (name, count, limit) = (&column.name, names.len(), limits::CLASSES);
@@ -129,7 +121,7 @@ fn read_numbers(
             "“{cell}”不是数值；请更正，或改用 --task classification"
         )
     })?;
-    findings.extend(stray_findings(&column.name, &column.strays));
+    findings.extend(stray_findings(column));
     let row_numbers: Vec<u32> =
         every_row.iter().copied().filter(|&row| !numbers[row as usize - 1].is_nan()).collect();
     let numbers = pick_numbered(&numbers, &row_numbers);
@@ -201,7 +193,7 @@ pub(super) fn settle_classes(target: &mut Target, roles: &Roles) -> Result<()> {
     match (target, &roles.positive) {
         (Target::Classes(classes), wanted) if classes.names.len() == 2 => {
             classes.positive = Some(match wanted {
-                Some(wanted) => find_class(&classes.names, wanted)?,
+                Some(wanted) => find_class(classes, wanted)?,
                 None => likely_positive(classes),
             });
             Ok(())
@@ -214,29 +206,20 @@ pub(super) fn settle_classes(target: &mut Target, roles: &Roles) -> Result<()> {
     }
 }
 
-fn find_class(names: &[String], wanted: &str) -> Result<u32> {
-    let borrowed: Vec<&str> = names.iter().map(String::as_str).collect();
-    let as_number =
-        || names.iter().position(|name| Some(name) == parse(wanted, Mark::Point).map(spell).as_ref());
-    crate::table::position_of(&borrowed, wanted).or_else(as_number).map(|class| class as u32).ok_or_else(
-        || {
-            usage_error!(
-                "there is no class \"{wanted}\" to be the positive one; the classes are {names}",
-                "没有类别“{wanted}”可作为正类；现有类别是 {names}",
-                names = listing(names)
-            )
-        },
-    )
+fn find_class(classes: &Classes, wanted: &str) -> Result<u32> {
+    classes.finder()(wanted).ok_or_else(|| {
+        usage_error!(
+            "there is no class \"{wanted}\" to be the positive one; the classes are {names}",
+            "没有类别“{wanted}”可作为正类；现有类别是 {names}",
+            names = listing(&classes.names)
+        )
+    })
 }
 
 /// The class that means yes, else the rarer one; between equals, the later.
-fn likely_positive(classes: &Classes) -> u32 {
-    /// These mean yes only beside their opposites.
-    const PAIRS: [[&str; 2]; 4] = [["有", "无"], ["有", "没有"], ["+", "-"], ["present", "absent"]];
-    let (counts, keys) =
-        (count_codes(&classes.labels, 2), [0, 1].map(|class| spelling_key(&classes.names[class])));
-    let yes = (0..2)
-        .find(|&class| YES.contains(&&*keys[class]) || PAIRS.contains(&[&keys[class], &keys[1 - class]]));
+fn likely_positive(Classes { labels, names, .. }: &Classes) -> u32 {
+    let counts = count_codes(labels, 2);
+    let yes = (0..2).find(|&class| means_yes_beside(&names[class], &names[1 - class]));
     yes.map_or(u32::from(counts[1] <= counts[0]), |class| class as u32)
 }
 

@@ -52,7 +52,8 @@ impl Inquiry {
     pub fn finding(&self, metric: Metric) -> Finding {
         let Suspect { code, columns, evidence, advice, .. } = &self.suspect;
         let price = self.leak.as_ref().map(|leak| {
-            let (model, open, closed) = (&leak.open.best, figure(leak.open.value), same_model(leak));
+            let (model, open) = (&leak.open.best, figure(leak.open.value));
+            let Some(closed) = same_model(leak) else { return unscored(model, &self.suspect) };
             let price = text!(
                 "{closing}, the {label} of {model} goes from {open} to {closed}",
                 "{closing}，{model} 的{label}由 {open} 变为 {closed}",
@@ -81,17 +82,35 @@ impl Inquiry {
             closing = self.suspect.closing,
             score = score(metric, *value, *interval)
         );
-        let (model, open, fallen) = (&leak.open.best, figure(leak.open.value), same_model(leak));
-        let open = text!(
-            "With the leak open {model} scores {open}, against {fallen} with it closed. Report the closed score unless you can rule the leak out.",
-            "保留泄漏时 {model} 得分为 {open}，消除泄漏后为 {fallen}。除非能排除泄漏，否则请报告消除泄漏后的得分。"
+        let (model, open) = (&leak.open.best, figure(leak.open.value));
+        let open = match same_model(leak) {
+            Some(fallen) => text!(
+                "With the leak open {model} scores {open}, against {fallen} with it closed.",
+                "保留泄漏时 {model} 得分为 {open}，消除泄漏后为 {fallen}。"
+            ),
+            None => text!(
+                "With the leak open {model} scores {open}; with it closed, it failed.",
+                "保留泄漏时 {model} 得分为 {open}；消除泄漏后它运行失败。"
+            ),
+        };
+        let advice = text!(
+            "Report the closed score unless you can rule the leak out.",
+            "除非能排除泄漏，否则请报告消除泄漏后的得分。"
         );
-        paragraph([closed, against_baseline(&leak.closed, metric), open])
+        paragraph([closed, against_baseline(&leak.closed, metric), open, advice])
     }
 }
 
 /// The score, with the leak closed, of the model that was best with it open.
-fn same_model(leak: &Leak) -> String {
+fn same_model(leak: &Leak) -> Option<String> {
     let scores = leak.scores.iter().find(|scores| scores.model == leak.open.best);
-    scores.and_then(|scores| scores.closed).map_or_else(|| "-".into(), figure)
+    scores.and_then(|scores| scores.closed).map(figure)
+}
+
+fn unscored(model: &str, suspect: &Suspect) -> Text {
+    text!(
+        "{closing}, {model} gave no score; a model that asks for a column by name needs that column.",
+        "{closing}，{model} 未能给出得分；按名称取列的模型不能缺少该列。",
+        closing = suspect.closing
+    )
 }

@@ -9,6 +9,7 @@ pub use leak::{Inquiry, price};
 
 use self::wording::{against_baseline, against_previous_row, against_rivals, figure, score};
 use crate::document::{BASELINE, Claim, Document, Leak, TestScores};
+use crate::task::{ColumnKind, Role};
 use crate::wording::paragraph;
 use crate::{Finding, FindingCode, Metric, Text, text};
 
@@ -74,13 +75,30 @@ fn on_the_scores(document: &Document, metric: Metric, leaking: bool) -> Vec<Text
     });
     let best = paragraph([winner(document, claim, metric, leaking)].into_iter().chain(corrected));
     let effect = document.verdict.scheme_effect.as_ref().map(schemes::sentence);
-    let overlaps = document.findings.iter().any(|finding| finding.code == FindingCode::TrainTestOverlap);
-    let caution = overlaps.then(|| {
-        text!("That may be too good, because the two files overlap.", "两个文件有重叠，该得分可能偏高。")
-    });
+    let caution = overlap_caution(document);
     let test = document.test.as_ref().and_then(|test| on_the_test_file(test, metric));
     let test = test.map(|test| paragraph([test].into_iter().chain(caution)));
     [stopped, Some(best), test, effect].into_iter().flatten().collect()
+}
+
+/// Dates that merely interleave, as they do after any random split, are no overlap of rows.
+fn overlap_caution(document: &Document) -> Option<Text> {
+    let is_time = |name: &String| {
+        document.data.columns.iter().any(|column| {
+            column.name == *name && (column.role == Role::Time || column.kind == ColumnKind::Date)
+        })
+    };
+    let overlaps =
+        || document.findings.iter().filter(|finding| finding.code == FindingCode::TrainTestOverlap);
+    overlaps().next().map(|_| match overlaps().all(|finding| finding.columns.iter().any(is_time)) {
+        true => text!(
+            "The two files cover the same time, so that may be too good for later rows.",
+            "两个文件的时间范围有交叉，用于预测未来时该得分可能偏高。"
+        ),
+        false => {
+            text!("That may be too good, because the two files overlap.", "两个文件有重叠，该得分可能偏高。")
+        }
+    })
 }
 
 fn winner(document: &Document, claim: &Claim, metric: Metric, leaking: bool) -> Text {

@@ -118,7 +118,7 @@ impl Attribute {
     fn column(self, cells: &Cells) -> Result<Column> {
         match self.allowed {
             Some(allowed) if !allowed.iter().all(|value| value == "0" || value == "1") => {
-                Ok(Column::categories(self.name, cells.iter()))
+                Ok(Column::declared(self.name, cells.iter()))
             }
             _ => Column::typed(self.name, cells, Decimal::default()),
         }

@@ -113,21 +113,14 @@ impl Delimited {
         }
         let finish = |(store, &column): (Store, &usize)| match store {
             Store::Text(cells) if as_written(&names[column]) => {
-                Ok(Column::categories(&names[column], cells.iter()))
+                Column::categories(&names[column], cells.iter())
             }
-            Store::Text(cells) => Column::typed(&names[column], &cells, self.decimal),
-            Store::Numbers(numbers) => Ok(Column::numbers(&names[column], numbers)),
+            Store::Text(cells) => Column::typed_or_faulty(&names[column], &cells, self.decimal),
+            Store::Numbers(numbers) => Column::numbers(&names[column], numbers),
             Store::Unwanted | Store::Failed => unreachable!("every wanted column was read"),
         };
         let grain = if self.body.range.end < SHARE as u64 { usize::MAX } else { 1 };
-        stores
-            .into_par_iter()
-            .zip(wanted)
-            .with_min_len(grain)
-            .map(finish)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .collect()
+        Ok(stores.into_par_iter().zip(wanted).with_min_len(grain).map(finish).collect())
     }
 
     /// One pass over the file, filling the store given for each of some ascending columns.

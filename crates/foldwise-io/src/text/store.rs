@@ -1,7 +1,7 @@
 //! Where the fields of delimited text go: a store for each position in a row.
 
 use foldwise_core::table::Cells;
-use foldwise_core::table::number::{EXACT_WHOLE, NONE, is_missing_number};
+use foldwise_core::table::number::{EXACT_WHOLE, NONE, is_missing_number, may_be_zero};
 
 use super::syntax::Fields;
 
@@ -60,7 +60,7 @@ impl Store {
 /// The number in a cell that needs no typing, or NaN for a marker of a missing one.
 pub fn plain_number(cell: &str) -> Option<f64> {
     let number = fast_float2::parse(cell).ok().filter(|number: &f64| number.abs() < EXACT_WHOLE);
-    number.or_else(|| (cell != NONE && is_missing_number(cell)).then_some(f64::NAN))
+    number.or_else(|| (is_missing_number(cell) && cell != NONE && !may_be_zero(cell)).then_some(f64::NAN))
 }
 
 /// Stores that are taking rows.

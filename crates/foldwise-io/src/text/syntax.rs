@@ -1,6 +1,7 @@
 //! Cuts text into records and records into fields.
 //!
-//! A record is kept as it was written, line end included, so that it can be copied to another file.
+//! A record is kept as it was written, line end included, so that it can be copied to another file. The `csv`
+//! crate cannot give that, nor part fields at runs of spaces or at a Chinese comma, nor parse numbers in the same pass.
 
 use std::borrow::Cow;
 

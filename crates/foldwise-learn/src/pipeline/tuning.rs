@@ -113,9 +113,18 @@ impl Tuner {
     pub fn describe<M: Method>(&self, grid: &Grid<M>) -> Text {
         let values = grid.varied.iter().map(|(key, values)| format!("{key} = {}", values.replace('/', ", ")));
         let (values, count) = (values.collect::<Vec<_>>().join("; "), grid.candidates.len());
+        let all: usize = grid.varied.iter().map(|(_, values)| values.split('/').count()).product();
+        let candidates = match count < all {
+            true => text!(
+                "{count} candidates drawn at random from {all}",
+                "随机抽取的 {count} 个（共 {all} 个）候选"
+            ),
+            false => text!("{count} candidates", "{count} 个候选"),
+        };
         text!(
-            "tuned for {metric} over {count} candidates ({values}) inside each training set, by {inner} (a three-way hold-out uses its validation part)",
-            "在每个训练集内部通过{inner}（三分留出法则用其验证集），按{metric}从 {count} 个候选（{values}）中调参",
+            "tuned for {metric} over {candidates} ({values}) inside each training set, by {inner}",
+            "在每个训练集内部通过{inner}，按{metric}从{candidates}（{values}）中调参",
+            candidates = candidates,
             metric = self.metric.label(),
             inner = self.description
         )

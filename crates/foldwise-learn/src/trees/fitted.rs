@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use foldwise_core::table::number::spell_briefly;
+use foldwise_core::wording::joined;
 use foldwise_core::{Feature, Predictions, Result, Row, Target, Text, text};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -101,11 +102,25 @@ impl Fitted for Trees {
             rules.en += &format!("{indent}{}{}\n", condition.en, outcome.en);
             rules.zh += &format!("{indent}{}{}\n", condition.zh, outcome.zh);
         }
-        Some(rules)
+        let note = self.note_on_counts(tree, features.first().map_or(0, |feature| feature.values.len()));
+        Some(joined([rules].into_iter().chain(note), "", ""))
     }
 }
 
 impl Trees {
+    /// Says so if the leaves' figures are not those of the table's `rows`.
+    fn note_on_counts(&self, tree: &[Node], rows: usize) -> Option<Text> {
+        let weight = |node: &Node| if let Node::Leaf { weight, .. } = node { *weight as usize } else { 0 };
+        if tree.iter().map(weight).sum::<usize>() > rows {
+            return Some(text!(
+                "Counts and shares include the copies that oversampling made.\n",
+                "n 和百分比包含过采样生成的副本。\n"
+            ));
+        }
+        matches!(&self.ballot, Ballot::Classes { weights } if weights.iter().any(|&weight| weight != 1.0))
+            .then(|| text!("Shares are those of the weighted classes.\n", "百分比按类别加权后计算。\n"))
+    }
+
     fn outcome(&self, rows: u32, vote: &[(u32, i64)], target: &Target) -> Text {
         let mut votes = vec![0; self.ballot.width()];
         vote.iter().for_each(|&(part, amount)| votes[part as usize] = amount);

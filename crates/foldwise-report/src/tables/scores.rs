@@ -38,7 +38,15 @@ pub fn overview(document: &Document, names: Names) -> Grid {
 
 /// The headline metrics of each model under `cv`.
 pub fn by_scheme(document: &Document, cv: &str, names: Names) -> Grid {
-    let metrics = headline_metrics(document);
+    let mut metrics = headline_metrics(document);
+    // A paper on two classes gives sensitivity and specificity side by side. A terminal has no room.
+    if matches!(names, Names::Formal(_))
+        && document.data.positive.is_some()
+        && !metrics.contains(&"specificity")
+    {
+        let recall = metrics.iter().position(|metric| *metric == "recall");
+        metrics.insert(recall.map_or(metrics.len(), |recall| recall + 1), "specificity");
+    }
     let notations: Vec<_> = metrics.iter().map(|metric| Notation::of(document, metric)).collect();
     let mut header = vec![text!("Model", "模型"), metric_title(metrics[0]), text!("95% CI", "95% 置信区间")];
     header.extend(metrics[1..].iter().map(|metric| metric_title(metric)));
@@ -79,11 +87,19 @@ pub fn main(document: &Document) -> Grid {
 
 /// The caption of the [`main`] table, and the note under it.
 pub fn main_caption(document: &Document) -> (Text, Text) {
+    let (ranking, mut results) = (&document.run.metric, document.results.iter());
     let mut sentences = vec![text!(
-        "Bold: the best {metric} under that scheme. †: not significantly different from it. ± gives the standard deviation over splits.",
-        "粗体：该评估方法下{metric}最优的模型。†：与最优模型无显著差异。± 之后为各次划分之间的标准差。",
-        metric = metric_name(&document.run.metric)
+        "Bold: the best {metric} under that scheme.",
+        "粗体：该评估方法下{metric}最优的模型。",
+        metric = metric_name(ranking)
     )];
+    if results.clone().any(|scores| scores.tied_with_best) {
+        sentences.push(text!("†: not significantly different from it.", "†：与最优模型无显著差异。"));
+    }
+    if results.any(|scores| scores.metrics.get(ranking).is_some_and(|estimate| estimate.sd.is_some())) {
+        sentences
+            .push(text!("± gives the standard deviation over splits.", "± 之后为各次划分之间的标准差。"));
+    }
     sentences.extend(notes(document, Names::Formal(document), |_| true));
     (
         text!("Performance of each model under each scheme", "各模型在不同评估方法下的性能"),

@@ -47,6 +47,7 @@ pub fn compare(data: &Data, options: &CompareOptions) -> Result<Evaluation> {
         .as_ref()
         .map(|test| pool.run(|| load_test(data, &session.loaded, &suspects, test)))
         .transpose()?;
+    test.iter().try_for_each(|test| probes::check_classes(&session.loaded.task, &test.task))?;
 
     let Lineup { trials, .. } = &session.lineup;
     suspects.retain(|suspect| trials.iter().any(|trial| suspect.leaks_under(&trial.plan)));

@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use foldwise_core::document::{BASELINE, Importance, ModelSummary, TestScores};
 use foldwise_core::plan::Design;
 use foldwise_core::scoring::Assessment;
+use foldwise_core::table::listing;
 use foldwise_core::task::{Groups, pick};
-use foldwise_core::{ErrorKind, Plan, Result, Task, Watch, probe, usage_error};
+use foldwise_core::{Error, ErrorKind, Plan, Result, Task, Watch, data_error, probe, text, usage_error};
 use rayon::prelude::*;
 
 use super::Session;
@@ -19,6 +20,20 @@ fn unless_stopped<T>(outcome: Result<T>, model: &Entrant) -> Result<Option<T>> {
         Err(error) if error.kind == ErrorKind::Interrupted => Ok(None),
         outcome => outcome.map(Some).map_err(|error| error.within(&model.name)),
     }
+}
+
+/// Refuses a test table that has none of the classes of `train`.
+pub(super) fn check_classes(train: &Task, test: &Task) -> Result<()> {
+    let Some((known, own)) = train.classes().zip(test.classes()) else { return Ok(()) };
+    if own.labels.iter().any(|&label| (label as usize) < known.names.len()) {
+        return Ok(());
+    }
+    Err(data_error!(
+        "the test file's classes ({own}) are none of the training data's ({known}); write both the same way",
+        "测试文件的类别（{own}）与训练数据的类别（{known}）完全不同；请统一写法",
+        own = listing(&own.names[known.names.len()..]),
+        known = listing(&known.names)
+    ))
 }
 
 /// The groups that a test set should hold for a feature of groups to show its importance.
@@ -126,6 +141,9 @@ impl Session<'_> {
             self.rules.metric,
             &watch,
         );
-        unless_stopped(scores, model)
+        unless_stopped(scores, model).map_err(|error| {
+            let message = text!("on the test data, {cause}", "在测试数据上，{cause}", cause = error.message);
+            Error { message, ..error }
+        })
     }
 }

@@ -1,7 +1,7 @@
 //! What each line of a predictions file predicts, in the terms of the task.
 
 use foldwise_core::table::number::extent;
-use foldwise_core::table::{Column, Values, cell_error, excerpt, listing, spelling_key, undefused};
+use foldwise_core::table::{Column, Values, cell_error, excerpt, listing};
 use foldwise_core::task::Classes;
 use foldwise_core::{Predictions, Result, Row, ScoreKind, Table, Target, Task, data_error, text};
 
@@ -93,8 +93,8 @@ impl<'a> Answers<'a> {
 
     /// Fails if a single column of scores, taken for decision values, is plainly meant to be cut elsewhere than at 0.
     fn check_threshold(&self, scored: &Predictions, rows: &[Row]) -> Result<()> {
-        /// The middle of rough probabilities, and of logarithms of probabilities.
-        const MIDDLES: [f64; 2] = [0.5, -std::f64::consts::LN_2];
+        /// The middle of rough probabilities, of percentages, and of logarithms of probabilities.
+        const MIDDLES: [f64; 3] = [0.5, 50.0, -std::f64::consts::LN_2];
         let (class, classes) = match (&self.scores[..], self.task.classes()) {
             ([Some(_), None], Some(classes)) => (0, classes),
             ([None, Some(_)], Some(classes)) => (1, classes),
@@ -120,8 +120,12 @@ impl<'a> Answers<'a> {
         let (at_zero, by_chance) = (accuracies(0.0), (3.0 / rows.len() as f64).max(0.1));
         let is_elsewhere =
             |&middle: &f64| accuracies(middle).iter().zip(at_zero).all(|(own, zero)| *own > zero + by_chance);
-        let are_positive = lines().all(|(score, _)| score >= 0.0);
-        if scored.score_kind == ScoreKind::Decision && (are_positive || MIDDLES.iter().any(is_elsewhere)) {
+        let (least, most) = extent(&Vec::from_iter(lines().map(|(score, _)| score))).unwrap_or_default();
+        // A model that never predicts a rare class gives negative values too, but not ones that end right at 0.
+        let are_logarithms = most <= 0.0 && least < 50.0 * most;
+        if scored.score_kind == ScoreKind::Decision
+            && (least >= 0.0 || are_logarithms || MIDDLES.iter().any(is_elsewhere))
+        {
             return Err(data_error!(
                 "the scores are neither probabilities nor decision values around 0, so they do not show which class is predicted; add a column \"prediction\"",
                 "得分既不是概率，也不是以 0 为界的决策值，无法据此确定预测的类别；请添加“prediction”列"
@@ -172,11 +176,11 @@ fn score_columns<'a>(
     bare: Option<&'a Column>,
     classes: &Classes,
 ) -> Result<Vec<Option<Decoded<'a>>>> {
-    let mut columns = vec![None; classes.names.len()];
+    let (mut columns, find) = (vec![None; classes.names.len()], classes.finder());
     for column in &file.columns {
         let Some(name) = column.name.strip_prefix("score:") else { continue };
-        let class = class_of(name, classes).ok_or_else(|| not_a_class(name, classes).within(&column.name))?;
-        columns[class] = Some(column);
+        let class = find(name).ok_or_else(|| not_a_class(name, classes).within(&column.name))?;
+        columns[class as usize] = Some(column);
     }
     if let Some(positive) = classes.positive.filter(|_| columns.iter().all(Option::is_none)) {
         columns[positive as usize] = bare;
@@ -189,16 +193,6 @@ fn score_columns<'a>(
         )),
         _ => Ok(columns.into_iter().map(|column| Some(Decoded::new(column?, None))).collect()),
     }
-}
-
-/// The class that `cell` spells, exactly if one does, else as a number or in another letter case.
-fn class_of(cell: &str, classes: &Classes) -> Option<usize> {
-    let (cell, names) = (undefused(cell), || classes.names.iter());
-    let number = cell.parse::<f64>().ok();
-    let loosely = |name: &String| {
-        spelling_key(name) == spelling_key(cell) || (number.is_some() && name.parse().ok() == number)
-    };
-    names().position(|name| name == cell).or_else(|| names().position(loosely))
 }
 
 fn not_a_class(cell: &str, classes: &Classes) -> foldwise_core::Error {
@@ -215,8 +209,9 @@ impl<'a> Decoded<'a> {
         let values = match (&column.values, classes) {
             (Values::Numbers(numbers), None) => numbers.to_vec(),
             _ => {
-                let decode = |level: &String| match classes {
-                    Some(classes) => class_of(level, classes).map(|class| class as f64),
+                let finder = classes.map(Classes::finder);
+                let decode = |level: &String| match &finder {
+                    Some(find) => find(level).map(f64::from),
                     None => level.parse().ok(),
                 };
                 let (codes, levels) = column.as_text();

@@ -99,7 +99,7 @@ impl Scorer<'_> {
         let summary = |model: &str| {
             let description = match model {
                 BASELINE => self.baseline.describe(),
-                _ => text!("a model that was fitted elsewhere", "在外部训练的模型"),
+                _ => text!("{model}, which was fitted elsewhere", "在外部训练的模型 {model}"),
             };
             ModelSummary {
                 model: model.into(),

@@ -77,7 +77,10 @@ fn check_scores(browser: &mut Chromium, document: &Value) {
             format!("[{}, {}]", rounded(&accuracy["interval"][0]), rounded(&accuracy["interval"][1])),
         ];
         let shown = |value: &Value| if value.is_null() { "-".to_owned() } else { rounded(value) };
-        expected.extend(["precision", "recall", "f1", "auc"].map(|metric| shown(&metrics[metric]["value"])));
+        let others = ["precision", "recall", "specificity", "f1", "auc"].into_iter();
+        let others =
+            others.filter(|metric| *metric != "specificity" || document["data"]["positive"].is_string());
+        expected.extend(others.map(|metric| shown(&metrics[metric]["value"])));
         assert_eq!(texts(browser, &format!("#scores tbody tr:nth-child({row}) td"))[2..], expected);
         assert_eq!(
             texts(browser, &format!("#scores tbody tr:nth-child({row}) b")).len() == 1,

@@ -9,6 +9,7 @@ mod manual;
 mod model;
 mod out_folder;
 mod plain_text;
+mod records;
 mod related_rows;
 mod split;
 mod usage;

@@ -188,6 +188,11 @@ fn a_fold_file_fits_its_table_when_numbers_have_become_categories() {
     let sites = |count: usize| with(Column::categories("site", (0..30).map(|row| (row % count).to_string())));
     assert_eq!(compare(&sites(3), &stored).unwrap().document.results[0].splits.len(), 3);
     assert!(refusal(compare(&sites(4), &stored)).contains("different data"));
+    let (folder, second) =
+        (tempfile::tempdir().unwrap(), compare(&sites(3), &options(&["nb"], &["kfold:k=3"])));
+    foldwise::save(&second.unwrap(), folder.path(), &Default::default()).unwrap();
+    let stored = options(&["nb"], &[&format!("file:path={}", folder.path().join("folds.csv").display())]);
+    assert_eq!(compare(&numbered, &stored).unwrap().document.results[0].splits.len(), 3);
 }
 
 #[test]

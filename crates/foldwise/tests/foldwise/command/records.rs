@@ -1,0 +1,122 @@
+//! Tables as hospitals keep them, and what is said about them.
+
+use super::*;
+
+/// A desk with `t.csv`: a telling feature `x`, the `columns` that `cells` fills, and the target `y`.
+fn desk_with(columns: &str, cells: impl Fn(usize) -> String, classes: [&str; 2]) -> Desk {
+    let line = |row: usize| {
+        let class = usize::from(!row.is_multiple_of(3));
+        format!("{:.3},{},{}\n", class as f64 + 1.5 * noise(row, 0), cells(row), classes[class])
+    };
+    let desk = Desk::new();
+    desk.write("t.csv", format!("x,{columns},y\n{}", (0..120).map(line).collect::<String>()));
+    desk
+}
+
+fn amount(row: usize) -> String {
+    format!("{:.1}", 90.0 * noise(row, 1))
+}
+
+/// Each finding of a command, as its code and first column.
+fn findings(desk: &Desk, arguments: &str) -> Vec<String> {
+    let name = |finding: &Value| {
+        format!("{} {}", finding["code"].as_str().unwrap(), finding["columns"][0].as_str().unwrap_or(""))
+    };
+    desk.json(arguments)["findings"].as_array().unwrap().iter().map(name).collect()
+}
+
+#[test]
+fn a_class_beside_its_denial_is_positive_though_it_is_the_commoner() {
+    let positive = |classes| desk_with("z", amount, classes).json("check t.csv")["data"]["positive"].clone();
+    for pair in [["未复发", "复发"], ["无效", "有效"], ["(-)", "(+)"], ["No recurrence", "recurrence"]]
+    {
+        assert_eq!(positive(pair), pair[1]);
+    }
+    for pair in [["非正常", "正常"], ["not healthy", "healthy"], ["良性", "恶性"]] {
+        assert_eq!(positive(pair), pair[0]);
+    }
+}
+
+#[test]
+fn cells_that_could_be_read_another_way_are_named() {
+    let cells = |row: usize| {
+        let smoked = if row.is_multiple_of(4) { "无".into() } else { amount(row) };
+        let size = format!("{}{}", 1 + row % 30, ["cm", "mm"][row % 2]);
+        format!("{smoked},{size},{},{}", ["是", "否", "1", "0"][row / 3 % 4], 2_000_000 + row * 7919 % 90_001)
+    };
+    let found = findings(&desk_with("吸烟量,大小,高血压,病理号", cells, ["a", "b"]), "check t.csv");
+    for finding in
+        ["text_in_numbers 吸烟量", "text_in_numbers 大小", "similar_labels 高血压", "id_column 病理号"]
+    {
+        assert!(found.iter().any(|own| own == finding), "{finding} in {found:?}");
+    }
+}
+
+#[test]
+fn a_column_that_cannot_be_read_stops_only_the_runs_that_use_it() {
+    let desk =
+        desk_with("z,Ki67", |row| format!("{},{}{}", amount(row), row + 2, ["%", ""][row % 2]), ["a", "b"]);
+    assert!(desk.run("compare t.csv --model nb").errors.contains("per cent sign"));
+    desk.succeed("split t.csv --cv kfold --out folds.csv");
+    desk.succeed("compare t.csv --model nb --drop Ki67、z --cv file:path=folds.csv --test t.csv");
+    desk.succeed("fit t.csv --model nb --features x --out m");
+    desk.succeed("predict m t.csv");
+}
+
+#[test]
+fn patients_with_one_date_each_are_no_drift_in_time() {
+    let line = |row: usize| {
+        let (patient, day) = (row / 3, (336.0 * noise(row / 3, 2)) as usize);
+        let (x, ill) = (noise(patient, 3) + 0.02 * noise(row, 4), noise(patient, 5) < 0.5);
+        format!("P{patient},2023-{:02}-{:02},{x:.4},{ill}\n", 1 + day / 28, 1 + day % 28)
+    };
+    let desk = Desk::new();
+    desk.write("t.csv", format!("patient,date,x,y\n{}", (0..240).map(line).collect::<String>()));
+    assert!(findings(&desk, "check t.csv").contains(&"possible_groups patient".into()));
+    for arguments in ["check t.csv", "check t.csv --group patient"] {
+        assert!(!findings(&desk, arguments).contains(&"time_order date".into()));
+    }
+}
+
+#[test]
+fn a_test_file_is_matched_to_training_in_any_spelling() {
+    let desk = desk_with("patient", |row| format!("s{:02}", row / 4), ["0", "1"]);
+    let file = desk.read("t.csv");
+    desk.write("upper.csv", file.replace(",s", "1,S"));
+    let found = findings(&desk, "check t.csv --group patient --test upper.csv");
+    assert!(found.contains(&"train_test_overlap patient".into()));
+    assert_eq!(desk.json("check t.csv --positive FALSE")["data"]["positive"], "0");
+    desk.write("words.csv", file.replace(",0\n", ",良性\n").replace(",1\n", ",恶性\n"));
+    assert!(
+        desk.run("compare t.csv --model nb --test words.csv").errors.contains("none of the training data's")
+    );
+}
+
+#[test]
+fn scores_that_are_not_cut_at_zero_are_refused_for_a_rare_class_too() {
+    let (desk, is_rare) = (Desk::new(), |row: usize| row.is_multiple_of(10));
+    let column = |name: &str, cell: &dyn Fn(usize) -> String| {
+        format!("{name}\n{}", (0..300).map(|row| cell(row) + "\n").collect::<String>())
+    };
+    desk.write("t.csv", column("x,y", &|row| format!("{},{}", amount(row), u8::from(is_rare(row)))));
+    let share = |row: usize| 0.1 * noise(row, 6) + if is_rare(row) { 0.89 } else { 0.001 };
+    desk.write("percent.csv", column("score", &|row| (100.0 * share(row) - 0.5).to_string()));
+    desk.write("log.csv", column("score", &|row| share(row).ln().to_string()));
+    for file in ["percent.csv", "log.csv"] {
+        let errors = desk.run(&format!("score t.csv --predictions {file}")).errors;
+        assert!(errors.contains("add a column \"prediction\""), "{errors}");
+    }
+}
+
+#[test]
+fn the_methods_say_only_what_was_done() {
+    let desk = desk_with("z", amount, ["a", "b"]);
+    let pooled = desk.succeed("compare t.csv --model nb --cv loo --metric auc --json");
+    assert!(pooled.contains("No paired test") && !pooled.contains("DeLong") && !pooled.contains("Holm"));
+    let tuned = desk.succeed("compare t.csv --model knn --tune --grid-sample 3 --cv kfold:k=3 --json");
+    assert!(tuned.contains("3 candidates drawn at random from 16") && !tuned.contains("validation rows"));
+    let rules =
+        |options| desk.succeed(&format!("fit t.csv --model tree --rules --out m --overwrite {options}"));
+    assert!(rules("--balance oversample").contains("copies") && !rules("").contains("copies"));
+    assert!(desk.succeed("compare t.csv --model nb --cv kfold --metric auc --lang zh").contains("的 AUC"));
+}
