@@ -68,8 +68,20 @@ def spectra(draw: Generator) -> pd.DataFrame:
     return table(x.round(5), (3 * amounts[:, 0] + amounts[:, 1] + 0.05 * draw.normal(size=1200)).round(3))
 
 
+def visits(draw: Generator) -> pd.DataFrame:
+    """About 2,000 rows of 15 numbers, from 500 patients who each have one outcome. Give `--group patient`."""
+    traits = draw.normal(size=(500, 15))
+    risks = traits[:, :4].sum(axis=1) + traits[:, 0] * traits[:, 5] + draw.normal(size=500)
+    patient = np.repeat(np.arange(500), 1 + draw.poisson(3, 500))
+    frame = table(
+        (traits[patient] + 0.5 * draw.normal(size=(len(patient), 15))).round(2), 1 * (risks[patient] > 0)
+    )
+    frame.insert(0, "patient", [f"P{number}" for number in patient])
+    return frame
+
+
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
     folder.mkdir(parents=True, exist_ok=True)
-    for shape in (many_classes, clinic, houses, words, pixels, spectra):
+    for shape in (many_classes, clinic, houses, words, pixels, spectra, visits):
         shape(np.random.default_rng(0)).to_csv(folder / f"{shape.__name__}.csv", index=False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 
@@ -32,7 +33,7 @@ def fresh_copy(estimator: Any) -> Any:
         from sklearn.base import clone
 
         return clone(estimator)
-    inner = {id(part): fresh_copy(part) for part in parts(estimator) if hasattr(part, "get_params")}
+    inner = {id(part): fresh_copy(part) for part in parts(estimator) if hasattr(part, "__sklearn_clone__")}
     return copy.deepcopy(estimator, inner)
 
 
@@ -48,19 +49,30 @@ def refuse_frozen(estimator: Any, name: str) -> None:
 
 def seeded(estimator: Any, seed: int) -> Any:
     """A copy whose unset `random_state`s are `seed`, so that the seed fixes the result on any worker."""
-    estimator = fresh_copy(estimator)
-    for part in parts(estimator):
-        if not hasattr(part, "get_params"):
-            if getattr(part, "random_state", seed) is None:
-                part.random_state = seed % 2**31
-        elif part.get_params(deep=False).get("random_state", seed) is None:
-            part.set_params(random_state=seed % 2**31)
+    # One that cannot be copied fails later, in its own row. A part that cannot be set keeps its own seed.
+    with suppress(Exception):
+        estimator = fresh_copy(estimator)
+        for part in parts(estimator):
+            with suppress(Exception):
+                _seed(part, seed % 2**31)
     return estimator
 
 
-def holds_pipeline(estimator: Any) -> bool:
-    """Whether `estimator` is a pipeline, or hands its rows to one."""
-    return any(hasattr(part, "steps") for part in parts(estimator))
+def _seed(part: Any, seed: int) -> None:
+    if not hasattr(part, "set_params"):
+        if getattr(part, "random_state", seed) is None:
+            part.random_state = seed
+    elif part.get_params().get("random_state", seed) is None:
+        part.set_params(random_state=seed)
+
+
+def encodes_text(estimator: Any) -> bool:
+    """Whether `estimator` is a pipeline, or hands its rows to pipelines alone."""
+    held = [getattr(estimator, name, None) for name in ("estimator", "regressor")]
+    named = getattr(estimator, "estimators", None)
+    held += [pair[-1] for pair in named if isinstance(pair, tuple)] if isinstance(named, list) else []
+    members = [member for member in held if hasattr(member, "fit")]
+    return hasattr(estimator, "steps") or (bool(members) and all(map(encodes_text, members)))
 
 
 def decides_by_pairs(estimator: Any) -> bool:

@@ -20,8 +20,8 @@ from numpy.typing import NDArray
 
 from foldwise._estimators import (
     decides_by_pairs,
+    encodes_text,
     fresh_copy,
-    holds_pipeline,
     refuse_frozen,
     seeded,
     wants_consecutive_classes,
@@ -70,13 +70,13 @@ class Vocabulary:
             dtype=object,
         )
 
-    def features(self, cells: Floats, header: Header, encodes_text: bool) -> Any:
-        """A frame, or an array if the data was one. Text is categorical unless `encodes_text`."""
+    def features(self, cells: Floats, header: Header, as_text: bool) -> Any:
+        """A frame, or an array if the data was one. Text is categorical unless `as_text`."""
         columns = cells.reshape(len(header), -1)
         if self._as_array and all(levels is None for _, levels in header):
             return np.ascontiguousarray(columns.T)
         restored = {
-            name: column if levels is None else self._text(name, column, levels, encodes_text)
+            name: column if levels is None else self._text(name, column, levels, as_text)
             for (name, levels), column in zip(header, columns, strict=True)
         }
         if self._as_array:
@@ -85,12 +85,12 @@ class Vocabulary:
 
         return pandas.DataFrame(restored)
 
-    def _text(self, name: str, column: Floats, levels: list[str], encodes_text: bool) -> Any:
+    def _text(self, name: str, column: Floats, levels: list[str], as_text: bool) -> Any:
         codes, values = np.nan_to_num(column, nan=-1).astype(int), self.values(name, levels)
         is_truth = all(isinstance(value, bool | np.bool_) for value in values)
         if is_truth and not self._as_array and name not in self._categorical:
             return np.array(values)[codes] if codes.min() >= 0 else np.array([*values, np.nan])[codes]
-        if self._as_array or (encodes_text and name not in self._categorical):
+        if self._as_array or (as_text and name not in self._categorical):
             return np.array([*values, np.nan], dtype=object)[codes]
         import pandas
 
@@ -143,7 +143,7 @@ class Adapter:
 
     def features(self, cells: Floats, header: Header) -> Any:
         """The rows as this estimator takes them. A pipeline is trusted to encode text itself."""
-        return self.vocabulary.features(cells, header, encodes_text=holds_pipeline(self.estimator))
+        return self.vocabulary.features(cells, header, encodes_text(self.estimator))
 
 
 @dataclass

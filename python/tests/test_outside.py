@@ -1,5 +1,7 @@
 """Estimators from other libraries as models of `compare`."""
 
+import threading
+
 import joblib
 import numpy as np
 import pandas as pd
@@ -10,7 +12,7 @@ from sklearn import config_context
 from sklearn.compose import TransformedTargetRegressor, make_column_selector, make_column_transformer
 from sklearn.datasets import load_diabetes, load_iris
 from sklearn.dummy import DummyClassifier
-from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.ensemble import ExtraTreesClassifier, VotingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
@@ -201,3 +203,14 @@ def test_workers_have_the_callers_scikit_learn_settings(patients):
     with config_context(transform_output="pandas"), joblib.parallel_config(n_jobs=2):
         result = foldwise.compare(patients, features=["dose", "age"], models=models, cv=3)
     assert result.best == "m"
+
+
+def test_an_ensemble_with_a_bare_member_gets_categories(patients):
+    encoded = make_pipeline(OneHotEncoder(), LogisticRegression())
+    voting = VotingClassifier([("a", LGBMClassifier(n_estimators=3, verbose=-1)), ("b", encoded)])
+    assert foldwise.compare(patients, features=["ward"], models={"m": voting}, cv=3).best == "m"
+
+
+def test_an_estimator_that_cannot_be_copied_fails_alone():
+    result = foldwise.compare(X, Y, models=[Answers(threading.Lock()), "nb"], cv=3)
+    assert "pickle" in result.to_pandas().error[0] and result.best == "nb"

@@ -125,5 +125,7 @@ fn neighbour_gap(times: &Times, rows: &[Row], target: &Variable, groups: Option<
     }
     let gap = target.mean_gap(&pairs) / chance;
     let changes = (pairs.len() + 1) as f64 * if target.categorical { chance } else { 1.0 };
-    (gap <= MOST_GAP && (1.0 - gap) * changes.sqrt() >= 3.5).then_some(gap)
+    // Few batches give few pairs, and a drift among them could hardly meet the usual standard.
+    let standard = if 3 * pairs.len() < 2 * rows.len() { 1.8 } else { 3.5 };
+    (gap <= MOST_GAP && (1.0 - gap) * changes.sqrt() >= standard).then_some(gap)
 }

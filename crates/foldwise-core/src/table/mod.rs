@@ -3,22 +3,25 @@
 mod cells;
 mod column;
 pub mod date;
+mod formula;
 pub mod limits;
+mod messages;
 pub mod number;
 pub(crate) mod period;
 mod typing;
 
-use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 pub use cells::Cells;
 pub use column::{Column, EMPTY, Values};
+pub use formula::{defused, undefused};
+pub use messages::{cell_error, excerpt, listing};
 pub use typing::Decimal;
 pub(crate) use typing::has_more_than;
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{Error, Result, Text, data_error, text, usage_error};
+use crate::{Error, Result, Text, data_error, usage_error};
 
 /// Named columns of equal length.
 #[derive(Clone, Debug, Default)]
@@ -170,47 +173,4 @@ pub fn spelling_key(words: &str) -> String {
     let plain: String = words.nfkc().collect();
     let parts = plain.trim_end_matches(['.', '。']).split(|c: char| c.is_whitespace() || c == '_');
     parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ").to_lowercase()
-}
-
-/// The first dozen of `items` for a message, and how many more there are.
-pub fn listing(items: &[impl AsRef<str>]) -> Text {
-    const SHOWN: usize = 12;
-    let shown: Vec<_> = items.iter().take(SHOWN).map(|item| excerpt(item.as_ref())).collect();
-    let (en, zh) = (shown.join(", "), shown.join("、"));
-    match items.len().saturating_sub(SHOWN) {
-        0 => Text { en, zh },
-        more => text!("{en} and {more} more", "{zh} 及另外 {more} 个"),
-    }
-}
-
-/// The start of a cell, short enough for a message.
-pub fn excerpt(cell: &str) -> String {
-    cell.char_indices().nth(40).map_or_else(|| cell.to_owned(), |(end, _)| format!("{}…", &cell[..end]))
-}
-
-const FORMULA_MARKS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
-
-/// `cell` as it was before it was [`defused`].
-pub fn undefused(cell: &str) -> &str {
-    cell.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA_MARKS)).unwrap_or(cell)
-}
-
-/// `cell` behind an apostrophe, if a spreadsheet that opens a CSV file would run it as a formula.
-pub fn defused(cell: &str) -> Cow<'_, str> {
-    let opens_formula = cell.len() > 1 && cell.starts_with(FORMULA_MARKS);
-    if opens_formula && !cell.parse::<f64>().is_ok_and(f64::is_finite) {
-        format!("'{cell}").into()
-    } else {
-        cell.into()
-    }
-}
-
-/// An error about the cell in `row`, from 0, of `column`.
-pub fn cell_error(row: usize, column: &str, fault: Text) -> Error {
-    let row = row + 1;
-    data_error!(
-        "row {row}, column \"{column}\": {fault}",
-        "第 {row} 行，列“{column}”：{fault}",
-        fault = fault
-    )
 }

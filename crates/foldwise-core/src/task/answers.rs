@@ -12,11 +12,11 @@ pub(super) const NO: [&str; 11] =
 const PAIRS: [[&str; 2]; 5] =
     [["有", "无"], ["有", "没有"], ["+", "-"], ["(+)", "(-)"], ["present", "absent"]];
 
-/// What makes the opposite of a label, as in 未复发 and `no recurrence`.
-const DENIALS: [&str; 10] = ["未", "无", "非", "没有", "no ", "not ", "non", "non-", "non ", "without "];
+/// What makes the opposite of a label, as in 未复发 and `no recurrence`. `not` and `non` as often deny a good outcome.
+const DENIALS: [&str; 6] = ["未", "无", "非", "没有", "no ", "without "];
 
 /// The opposite of these is what a study looks for.
-const NORMAL: [&str; 4] = ["正常", "健康", "normal", "healthy"];
+const NORMAL: [&str; 6] = ["正常", "健康", "存活", "生存", "合格", "良性"];
 
 pub(super) fn means(words: &[&str], label: &str) -> bool {
     words.contains(&spelling_key(label).as_str())

@@ -1,5 +1,6 @@
 //! A table's column as a model's input: finite numbers, or codes of sorted categories.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::answers::mixed_answers;
@@ -127,10 +128,17 @@ fn bound_finding(name: &str, bounds: &[&(Row, String)]) -> Option<Finding> {
 
 /// The finding for categories that are mostly different numbers, bare or with units as in `3.3cm` and `26mm`.
 fn numbers_as_categories(name: &str, levels: &[String]) -> Option<Finding> {
-    let opens_with_digit = |level: &&String| level.starts_with(|first: char| first.is_ascii_digit());
-    let count = levels.iter().filter(|level| opens_with_digit(level) || is_number(level)).count();
-    let word =
-        levels.iter().find(|level| !is_number(level)).filter(|_| count > 20 && 2 * count > levels.len())?;
+    // A band such as `20-29` is a category, and so are a few numbers with many endings, as in `1A` and `1B`.
+    let amounts = levels.iter().filter_map(|level| {
+        let end =
+            level.find(|letter: char| letter.is_alphabetic() || letter == '+').filter(|_| !is_number(level));
+        Some(level[..end.unwrap_or(level.len())].trim_end()).filter(|amount| is_number(amount))
+    });
+    let (count, numbered) = (HashSet::<_>::from_iter(amounts.clone()).len(), amounts.count());
+    let word = levels
+        .iter()
+        .find(|level| !is_number(level))
+        .filter(|_| count > 20 && 2 * numbered > levels.len())?;
     let word = excerpt(word);
     let message = text!(
         "Column \"{name}\" has {count} different numbers, but so much text, such as \"{word}\", that it was read as categories. If it is an amount, write it as numbers in one unit.",

@@ -68,7 +68,7 @@ fn detect_in_numbers(name: &str, is_row_names: bool, numbers: &[f64]) -> Option<
         return None;
     }
     let mostly_distinct = || has_more_than(numbers.len() * 9 / 10, present().map(|number| number.to_bits()));
-    if is_named_id(name) || (hints_at_id(name) && mostly_distinct()) {
+    if is_named_id(name) || ((hints_at_id(name) || is_serial(name, numbers)) && mostly_distinct()) {
         return Some(Identifier::Named);
     }
     // Row names keep their gaps, order and repeats when a frame is filtered, shuffled or joined.
@@ -128,8 +128,13 @@ pub fn is_named_id(name: &str) -> bool {
 fn hints_at_id(name: &str) -> bool {
     let words = words_of(name);
     let is_last = |hints: &[&str]| words.last().is_some_and(|word| hints.contains(&word.as_str()));
-    is_last(&["no", "#", "nr", "code", "key", "idx", "phone"])
-        || (["号", "号码", "电话", "手机"].iter().any(|ending| name.ends_with(ending))
-            && !name.ends_with("信号"))
+    is_last(&["no", "#", "nr", "code", "key", "idx"])
         || (words.len() == 1 && is_last(&["index", "row", "obs", "pid"]))
+}
+
+/// Whether long numbers stand under a name such as 病理号 or 联系电话. Short ones may be counts, as of 挂号.
+fn is_serial(name: &str, numbers: &[f64]) -> bool {
+    let is_named =
+        ["号", "号码", "电话", "手机", "phone"].iter().any(|ending| name.to_lowercase().ends_with(ending));
+    is_named && !name.ends_with("信号") && extent(numbers).is_some_and(|(least, _)| least >= 10_000.0)
 }

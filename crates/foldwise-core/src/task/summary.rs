@@ -8,7 +8,7 @@ use super::selection::Verdict;
 use super::times::{evident_dates, read_dates};
 use super::{DateOrder, Target, Task, TaskKind};
 use crate::table::date::{self, are_dates};
-use crate::table::number::{Extent, count_missing, extent, is_missing, spell_briefly};
+use crate::table::number::{Extent, count_missing, extent, spell_briefly};
 use crate::table::{Column, Table, Values, excerpt};
 use crate::{Text, text};
 
@@ -238,7 +238,8 @@ impl ColumnSummary {
                 Self { kind: ColumnKind::Number, min: finite(least), max: finite(most), range, ..blank }
             }
             Values::Text { levels, .. } => {
-                let present: Vec<&String> = levels.iter().filter(|level| !is_missing(level)).collect();
+                let present: Vec<&String> =
+                    levels.iter().filter(|level| !column.marks_missing(level)).collect();
                 let kind = match present.len() {
                     _ if are_dates(levels) => ColumnKind::Date,
                     distinct if distinct > 12 && 2 * distinct > column.rows() - missing => ColumnKind::Text,

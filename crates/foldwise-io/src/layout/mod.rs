@@ -4,6 +4,7 @@
 
 mod columns;
 mod header;
+mod notes;
 mod summaries;
 
 use std::borrow::Cow;
@@ -12,7 +13,7 @@ use std::ops::Range;
 
 use foldwise_core::table::date::is_date;
 use foldwise_core::table::number::{Mark, is_missing_number, is_number, spell_briefly};
-use foldwise_core::table::{Decimal, cell_error, distinct_names, excerpt, limits, stand_in_name};
+use foldwise_core::table::{Decimal, cell_error, distinct_names, excerpt, limits};
 use foldwise_core::{Result, Text, data_error, text, usage_error};
 
 use self::columns::find_columns;
@@ -113,30 +114,15 @@ impl Layout {
             find_columns(header.as_deref(), data, width, rows.len() < SAMPLE_ROWS);
         let names =
             distinct_names(positions.iter().map(|&at| header.as_ref().map_or("", |header| cell(header, at))));
-        let skipped = (0..first_row).filter(|row| !header_rows.contains(row)).map(|row| quote(&rows[row]));
-        let mut notes: Vec<Text> = skipped
-            .map(|line| {
-                text!("Skipped a line above the data: \"{line}\".", "已跳过数据上方的一行：“{line}”。")
-            })
-            .take(3)
-            .collect();
+        let skipped = (0..first_row).filter(|row| !header_rows.contains(row));
+        let mut notes: Vec<Text> = skipped.map(|row| notes::skipped(&quote(&rows[row]))).take(3).collect();
         if header.is_none() && has_header.is_none() {
-            let (first, last) = (stand_in_name(0), stand_in_name(names.len().saturating_sub(1)));
-            notes.push(text!(
-                "Found no header, so the columns are called {first} to {last}; --header yes reads the first row as names.",
-                "未发现表头，各列依次命名为 {first} 至 {last}；若第一行是列名，请加 --header yes。"
-            ));
+            notes.push(notes::no_header(names.len()));
         }
         if has_side_notes {
             let beside =
                 header.as_ref().map_or(&[][..], |header| &header[positions[positions.len() - 1] + 1..]);
-            notes.push(match quote(beside) {
-                top if top.is_empty() => text!("Skipped the notes to the right of the table.", "已跳过表格右侧的备注。"),
-                top => text!(
-                    "Skipped the notes to the right of the table, under \"{top}\". If they are data, delete the blank column before them.",
-                    "已跳过表格右侧“{top}”下的备注。若它们是数据，请删除其左侧的空白列。"
-                ),
-            });
+            notes.push(notes::side_notes(&quote(beside)));
         }
         let firsts = positions
             .iter()

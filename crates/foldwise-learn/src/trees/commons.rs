@@ -43,6 +43,8 @@ struct Node<C> {
     /// How many splits have come here; none for a node that belongs to one.
     visits: Option<usize>,
     searched: Option<Searched<C>>,
+    /// From this absent weight on, too many cuts are taken to be in doubt.
+    too_heavy: u32,
     forks: Vec<Fork>,
 }
 
@@ -115,7 +117,7 @@ impl<'a, 'b, C: Criterion, A: FnMut(&C, &[i64], &[Outsider])> Commons<'a, 'b, C,
 
     fn add(&mut self, items: Items, path: Path, visits: Option<usize>) -> usize {
         self.held += size_of::<Node<C>>() / size_of::<i64>() + visits.map_or(0, |_| items.len());
-        self.nodes.push(Node { items, path, visits, searched: None, forks: Vec::new() });
+        self.nodes.push(Node { items, path, visits, searched: None, too_heavy: u32::MAX, forks: Vec::new() });
         self.nodes.len() - 1
     }
 
@@ -144,11 +146,11 @@ impl<'a, 'b, C: Criterion, A: FnMut(&C, &[i64], &[Outsider])> Commons<'a, 'b, C,
     /// What the node's own search says of the split, where that is worth while.
     fn share(&mut self, &Stay { node: index, ref absent, .. }: &Stay) -> Fate {
         let (is_full, weight) = (self.is_full(), absent.iter().map(|item| item.weight).sum::<u32>());
-        let Node { items, path, visits, searched, .. } = &mut self.nodes[index];
+        let Node { items, path, visits, searched, too_heavy, .. } = &mut self.nodes[index];
         if let Some(visits) = visits {
             *visits += 1;
             let fewest = FEWEST_ITEMS.0.max(FEWEST_ITEMS.1 * absent.len().pow(2));
-            if is_full || *visits == 1 || items.len() <= fewest {
+            if is_full || *visits == 1 || weight >= *too_heavy || items.len() <= fewest {
                 return Fate::Apart;
             }
         }
@@ -156,7 +158,11 @@ impl<'a, 'b, C: Criterion, A: FnMut(&C, &[i64], &[Outsider])> Commons<'a, 'b, C,
             Some(searched) if weight <= searched.removable => searched,
             _ => {
                 // With some to spare, so that each slightly heavier split does not search again.
-                let searched = searched.insert(Searched::new(self.search, items, *path, weight + weight / 2));
+                let Some(wider) = Searched::new(self.search, items, *path, weight + weight / 2) else {
+                    *too_heavy = searched.as_ref().map_or(1, |searched| searched.removable + 1);
+                    return Fate::Apart;
+                };
+                let searched = searched.insert(wider);
                 self.held += visits.map_or(0, |_| searched.size());
                 searched
             }

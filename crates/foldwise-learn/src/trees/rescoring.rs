@@ -9,6 +9,9 @@ use super::ranks::{Rank, Ranked};
 use super::search::{Path, Search};
 use super::shortlist::{Listed, Shortlist, Won, challenge};
 
+/// About the most numbers in one list.
+const MOST_NUMBERS: usize = 1 << 20;
+
 #[derive(Clone, Copy)]
 pub struct Choice {
     pub cut: Cut,
@@ -44,8 +47,15 @@ pub struct Searched<C> {
 }
 
 impl<C: Criterion> Searched<C> {
-    pub fn new(search: &mut Search<C>, items: &Items, path: Path, removable: u32) -> Self {
-        let best = search.enter(items, path).then(|| search.run(items, path, removable)).flatten();
+    /// `None` where so many cuts could win that scoring them would cost about as much as a search.
+    pub fn new(search: &mut Search<C>, items: &Items, path: Path, removable: u32) -> Option<Self> {
+        let may_cut = search.enter(items, path);
+        let cells = items.len() * search.limits.draws;
+        let most = (5 * cells / 2).min(MOST_NUMBERS) / (search.criterion.width() + 2);
+        if may_cut && !search.list(items, path, removable, if removable > 0 { most } else { usize::MAX }) {
+            return None;
+        }
+        let best = may_cut.then(|| search.shortlist.best()).flatten();
         let best = best.map(|place| {
             let listed = search.shortlist.cuts[place];
             Choice { cut: listed.cut, gain: listed.gain, left_is_heavier: search.left_is_heavier(place) }
@@ -59,7 +69,7 @@ impl<C: Criterion> Searched<C> {
             end += run.len();
             (end - run.len()..end, run.iter().map(|listed| listed.gain).fold(f64::MIN, f64::max))
         });
-        Self {
+        Some(Self {
             runs: runs.collect(),
             sorted: Vec::new(),
             gone: search.total.clone(),
@@ -70,7 +80,7 @@ impl<C: Criterion> Searched<C> {
             best,
             rest: search.total.clone(),
             left: search.total.clone(),
-        }
+        })
     }
 
     /// About how many numbers it holds.

@@ -109,8 +109,15 @@ impl<'a, C: Criterion> Search<'a, C> {
     /// Lists the entered node's cuts that could be best with a row of weight up to `removable` taken
     /// out, and returns the place of the best with none taken out.
     pub fn run(&mut self, items: &Items, path: Path, removable: u32) -> Option<usize> {
+        self.list(items, path, removable, usize::MAX);
+        self.shortlist.best()
+    }
+
+    /// Makes the list for [`run`](Self::run). Gives up, and returns false, once it has more than `most` cuts.
+    pub fn list(&mut self, items: &Items, path: Path, removable: u32, most: usize) -> bool {
         self.shortlist.reset(&self.criterion, &self.total, self.limits.min_leaf, removable);
         self.gathered.forget();
+        self.stretches.clear();
         let (weight, Shortlist { anchor_leaf, slack, .. }) =
             (self.criterion.weight(&self.total), &self.shortlist);
         let load = |scale: f64| self.screen.load(items, &self.labelled, weight, *anchor_leaf, slack / scale);
@@ -137,10 +144,16 @@ impl<'a, C: Criterion> Search<'a, C> {
                 }
                 _ => self.score_all(items, feature, draw as u32),
             }
+            if self.shortlist.exceeds(most) {
+                return false;
+            }
             if draw + 1 >= self.limits.draws {
                 self.screen.drain(&mut self.stretches);
                 while let Some(stretch) = self.stretches.pop() {
                     self.score_stretch(items, stretch);
+                    if self.shortlist.exceeds(most) {
+                        return false;
+                    }
                 }
                 if !self.shortlist.cuts.is_empty() {
                     break;
@@ -150,7 +163,7 @@ impl<'a, C: Criterion> Search<'a, C> {
         if removable > 0 {
             self.shortlist.prune();
         }
-        self.shortlist.best()
+        true
     }
 
     /// Whether the listed cut at `place` has more weight on its left.

@@ -103,6 +103,15 @@ impl Shortlist {
         self.cuts.retain(|listed| listed.gain >= floor);
     }
 
+    /// Whether more than `most` cuts are above the floor.
+    #[inline]
+    pub fn exceeds(&mut self, most: usize) -> bool {
+        self.cuts.len() > most && {
+            self.prune();
+            self.cuts.len() > most
+        }
+    }
+
     /// Puts the cuts in order of gain, and returns the place of the best.
     pub fn sort(&mut self) -> Option<usize> {
         self.cuts.sort_unstable_by(|a, b| b.gain.total_cmp(&a.gain));

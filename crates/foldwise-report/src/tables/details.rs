@@ -202,7 +202,7 @@ pub fn test_file(document: &Document, test: &TestScores, names: Names) -> (Text,
     let model = joined([names.model(&test.model)].into_iter().chain(chosen), ", ", "，");
     let caption = text!(
         "{model}, fitted on all the data and scored once on the {rows} rows of the test file",
-        "{model} 用全部数据拟合后，在测试文件的 {rows} 行上评估一次的结果",
+        "{model}用全部数据拟合后，在测试文件的 {rows} 行上评估一次的结果",
         model = model
     );
     (caption, grid)

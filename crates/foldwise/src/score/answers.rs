@@ -121,8 +121,9 @@ impl<'a> Answers<'a> {
         let is_elsewhere =
             |&middle: &f64| accuracies(middle).iter().zip(at_zero).all(|(own, zero)| *own > zero + by_chance);
         let (least, most) = extent(&Vec::from_iter(lines().map(|(score, _)| score))).unwrap_or_default();
-        // A model that never predicts a rare class gives negative values too, but not ones that end right at 0.
-        let are_logarithms = most <= 0.0 && least < 50.0 * most;
+        // A rare class leaves plain accuracy little to gain.
+        let [plain, balanced] = accuracies(MIDDLES[2]);
+        let are_logarithms = most <= 0.0 && plain > at_zero[0] && balanced > at_zero[1] + 3.0 * by_chance;
         if scored.score_kind == ScoreKind::Decision
             && (least >= 0.0 || are_logarithms || MIDDLES.iter().any(is_elsewhere))
         {

@@ -32,7 +32,7 @@ fn a_class_beside_its_denial_is_positive_though_it_is_the_commoner() {
     {
         assert_eq!(positive(pair), pair[1]);
     }
-    for pair in [["非正常", "正常"], ["not healthy", "healthy"], ["良性", "恶性"]] {
+    for pair in [["非正常", "正常"], ["non-survivor", "survivor"], ["良性", "恶性"]] {
         assert_eq!(positive(pair), pair[0]);
     }
 }
@@ -76,6 +76,22 @@ fn patients_with_one_date_each_are_no_drift_in_time() {
     for arguments in ["check t.csv", "check t.csv --group patient"] {
         assert!(!findings(&desk, arguments).contains(&"time_order date".into()));
     }
+}
+
+#[test]
+fn a_drift_among_batches_with_one_date_each_is_found() {
+    let line = |row: usize| {
+        let (day, level) = (row / 20, (0..row / 20).map(|day| noise(day, 8) - 0.4).sum::<f64>());
+        format!(
+            "B{day},2023-01-{:02},{:.3},{:.3}\n",
+            day + 1,
+            level + noise(row, 9),
+            level + 0.5 * noise(row, 10)
+        )
+    };
+    let desk = Desk::new();
+    desk.write("t.csv", format!("batch,date,x,y\n{}", (0..500).map(line).collect::<String>()));
+    assert!(findings(&desk, "check t.csv --group batch").contains(&"time_order date".into()));
 }
 
 #[test]
