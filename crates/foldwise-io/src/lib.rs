@@ -47,6 +47,8 @@ pub struct Expected {
     /// The columns that a file to predict must have. A row that names them is the header. In a file of these columns
     /// alone, an empty row among the others is one whose every cell is missing.
     pub features: Vec<String>,
+    /// Whether the options were given for training, so that those of another format are passed over.
+    pub borrows_options: bool,
 }
 
 impl ReadOptions {
@@ -59,7 +61,10 @@ impl ReadOptions {
             ("--header", self.header.is_some()),
             ("--decimal", self.decimal.is_some()),
         ];
-        match options.into_iter().find(|(option, is_set)| *is_set && !allowed.contains(option)) {
+        match options
+            .into_iter()
+            .find(|(option, is_set)| *is_set && !self.expected.borrows_options && !allowed.contains(option))
+        {
             None => Ok(()),
             Some((option, _)) => Err(usage_error!(
                 "{option} does not apply to this {format} file; leave it out",

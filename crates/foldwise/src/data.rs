@@ -192,6 +192,7 @@ pub(crate) fn load_test(
 ) -> Result<Prepared> {
     let mut test = test.clone();
     test.read.expected.decimal_comma = train.table.origin.has_decimal_comma && test.path().is_some();
+    test.read.expected.borrows_options = source.path().is_some() && test.path().is_some();
     let features = train.task.features.iter().map(|feature| feature.name.clone()).collect();
     test.roles = Roles { target: vec![train.task.target_name.clone()], features, ..Roles::default() };
     let table = test.table()?;

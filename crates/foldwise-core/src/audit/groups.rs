@@ -186,7 +186,7 @@ impl Candidate<'_> {
     /// The groups, if enough rows have company and none of them holds most rows.
     fn groups(&self, task: &Task) -> Option<Groups> {
         let keys: Vec<i64> = (0..task.rows() as Row).map(|row| self.key(task, row)).collect();
-        let groups = numbered_groups(if self.cut.is_none() { &self.column.name } else { "" }, &keys);
+        let groups = numbered_groups("", &keys);
         let sizes = sizes(&groups);
         let in_company = (0..task.rows()).filter(|&row| sizes[groups.codes[row] as usize] > 1);
         if !can_move_a_score(task, in_company) || sizes.iter().any(|size| 2 * size > task.rows()) {
@@ -195,7 +195,7 @@ impl Candidate<'_> {
         if self.cut.is_some() && are_the_classes(task, &groups) {
             return None;
         }
-        // Coded as `--group` codes them, the same groups give the very splits that it would.
+        // Coded as `--group` codes them, the same groups give the very splits that it would. Others have no name.
         let as_option = self.cut.is_none().then(|| groups_of(self.column, &task.row_numbers).ok());
         Some(as_option.flatten().unwrap_or(groups))
     }
@@ -213,10 +213,16 @@ impl Candidate<'_> {
                     "With each \"{name}\" kept on one side of every split",
                     "让同一“{name}”的行始终位于划分的同一侧后"
                 ),
-                text!(
-                    "If the model is meant for new ones, give --group {typed}.",
-                    "如果模型要用于新的个体，请加上 --group {typed}。"
-                ),
+                match groups.name.is_empty() {
+                    true => text!(
+                        "If the model is meant for new ones, fill in that column's empty cells and give --group {typed}.",
+                        "如果模型要用于新的个体，请补全该列的空单元格，并加上 --group {typed}。"
+                    ),
+                    false => text!(
+                        "If the model is meant for new ones, give --group {typed}.",
+                        "如果模型要用于新的个体，请加上 --group {typed}。"
+                    ),
+                },
             ),
             Some(_) => (
                 text!(

@@ -52,7 +52,7 @@ pub fn recommend(task: &Task, suspects: &[Suspect]) -> Recommendation {
         Target::Labels(_) => String::new(),
         _ => Metric::default_for(task).to_string(),
     };
-    // A prefix is no column, and its finding says how to make it one.
+    // Groups have no name where no column gives them as it stands, and their finding says how to make one.
     let group = groups.map(|groups| groups.name.clone()).filter(|name| !name.is_empty());
     let option = |flag, column: &Option<String>| {
         column.as_ref().map(|name| format!(" --{flag} {}", argument(name))).unwrap_or_default()
@@ -64,7 +64,14 @@ pub fn recommend(task: &Task, suspects: &[Suspect]) -> Recommendation {
             "各类别很不均衡，应按平衡准确率排名。"
         )
     });
-    let reason = paragraph([text!("Use {options}.", "建议使用 {options}。"), why].into_iter().chain(uneven));
+    let advice = match groups.is_some() && group.is_none() {
+        true => text!(
+            "First give every row its group in a column, as the finding says. Then use {options} --group COLUMN.",
+            "请先按上述提示，用一列写出每行的分组，再使用 {options} --group 列名。"
+        ),
+        false => text!("Use {options}.", "建议使用 {options}。"),
+    };
+    let reason = paragraph([advice, why].into_iter().chain(uneven));
     Recommendation { cv, group, time, metric, reason }
 }
 

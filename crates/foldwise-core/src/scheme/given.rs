@@ -40,8 +40,8 @@ pub(crate) fn cells(column: &Column, row_numbers: &[u32]) -> Result<Groups> {
     groups_of(column, row_numbers).map_err(|other| {
         let empty = row_numbers.iter().find(|&&number| is_missing(&column.cell(number - 1)));
         let fault = text!(
-            "the cell is empty; give every row its fold, or one of train, validation and test",
-            "单元格为空；请为每一行填写折号，或 train、validation、test 之一"
+            "the cell is empty; give every row its fold, or one of train, validation and test. Folds made with --impute drop need that option again",
+            "单元格为空；请为每一行填写折号，或 train、validation、test 之一。用 --impute drop 生成的划分需要再次给出该选项"
         );
         empty.map_or(other, |&number| cell_error(number as usize - 1, &column.name, fault))
     })

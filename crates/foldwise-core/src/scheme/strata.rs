@@ -1,6 +1,7 @@
 //! What a split keeps in proportion (classes, bins of a number, or labels), and the keys that say so.
 
 use crate::plan::Coded;
+use crate::task::Classes;
 use crate::{Result, Spec, Target, Task, Text, data_error, text, usage_error};
 
 const DEFAULT_BINS: usize = 10;
@@ -37,7 +38,7 @@ impl Stratify {
     pub fn strata<'a>(&self, task: &'a Task, most_bins: usize) -> Result<Strata<'a>> {
         let (name, rows) = (&task.target_name, task.rows());
         Ok(match (&task.target, self.bins) {
-            _ if !self.wanted => Strata::None,
+            _ if !self.applies_to(task) => Strata::None,
             (Target::Numbers(_), Some(bins)) if bins > rows => {
                 return Err(data_error!(
                     "{rows} rows cannot fill {bins} bins",
@@ -59,7 +60,7 @@ impl Stratify {
     pub fn describe(&self, task: &Task, most_bins: usize) -> Option<Text> {
         let bins = self.bins(most_bins);
         match task.target {
-            _ if !self.wanted => None,
+            _ if !self.applies_to(task) => None,
             Target::Classes(_) => Some(text!("stratified by class", "按类别分层")),
             Target::Numbers(_) if bins < 2 => None,
             Target::Numbers(_) => Some(text!(
@@ -68,6 +69,11 @@ impl Stratify {
             )),
             Target::Labels(_) => Some(text!("stratified on all labels at once", "对所有标签同时分层")),
         }
+    }
+
+    /// Where classes are names more than kinds, every one with a single row would go to training.
+    fn applies_to(&self, task: &Task) -> bool {
+        self.asked || (self.wanted && !task.classes().is_some_and(Classes::are_like_names))
     }
 
     fn bins(&self, most_bins: usize) -> usize {

@@ -20,10 +20,7 @@ pub(super) fn claim(
         rivals.iter().partition(|rival| rival.scored.cell.model == BASELINE);
     let (best, others) = models.split_first()?;
     let cell = &best.scored.cell;
-    let p_against = |other: &Rival| {
-        let names = [&cell.model, &other.scored.cell.model];
-        comparisons.iter().find(|pair| names.contains(&&pair.a) && names.contains(&&pair.b))?.p
-    };
+    let p_against = |other: &Rival| p_between(comparisons, [&cell.model, &other.scored.cell.model]);
     let tied = others.iter().filter(|other| p_against(other).is_none_or(|p| p >= LEVEL));
     let beats =
         |other: &&Rival| Some(p_against(other)? < LEVEL && metric.gain(best.value - other.value) > 0.0);
@@ -43,6 +40,11 @@ pub(super) fn claim(
         previous_row: guess::by_previous_row(best, referee, plan),
         corrected: optimism(&models, metric, schedule, seed).map(|luck| best.value - metric.gain(luck)),
     })
+}
+
+/// The corrected p-value of the pair of models with these `names`.
+pub(super) fn p_between(comparisons: &[Comparison], names: [&String; 2]) -> Option<f64> {
+    comparisons.iter().find(|pair| names.contains(&&pair.a) && names.contains(&&pair.b))?.p
 }
 
 fn optimism(models: &[&Rival], metric: Metric, schedule: &Schedule, seed: u64) -> Option<f64> {

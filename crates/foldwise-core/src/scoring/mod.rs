@@ -19,8 +19,9 @@ use rayon::prelude::*;
 use self::cell::{Scored, Scorer};
 use self::pairs::{Referee, Rival};
 use self::schedule::{Pooling, Schedule};
-use crate::document::{Cell, Claim, Comparison, Estimate, SchemeSummary};
+use crate::document::{BASELINE, Cell, Claim, Comparison, Estimate, SchemeSummary};
 use crate::runner::Outcome;
+use crate::statistics::LEVEL;
 use crate::wording::paragraph;
 use crate::{Metric, Plan, Predictions, Result, Row, Task, Text, text};
 
@@ -104,9 +105,13 @@ impl Trial {
         let referee = Referee { task, schedule, metric, test };
         let comparisons = referee.compare_all(&rivals);
         let claim = claim::claim(&rivals, &comparisons, &referee, &self.plan, seed);
+        let is_tied = |claim: &Claim, model: &String| match model.as_str() {
+            BASELINE => claim::p_between(&comparisons, [model, &claim.best]).is_some_and(|p| p >= LEVEL),
+            _ => claim.tied.contains(model),
+        };
         let mark = |Scored { cell, .. }| Cell {
             best: claim.as_ref().is_some_and(|claim| claim.best == cell.model),
-            tied_with_best: claim.as_ref().is_some_and(|claim| claim.tied.contains(&cell.model)),
+            tied_with_best: claim.as_ref().is_some_and(|claim| is_tied(claim, &cell.model)),
             ..cell
         };
         let cells: Vec<Cell> = scored.into_iter().map(mark).collect();

@@ -37,6 +37,11 @@ const NO_NUMBER: &[&str] = &[
     "\\", "无", "空", "未知", "未测",
 ];
 
+/// Whether `cell` is a whole number with leading zeros, such as `007`.
+pub fn is_zero_padded(cell: &str) -> bool {
+    cell.len() > 1 && cell.starts_with('0') && cell.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 /// Whether `cell`, which is read as missing among numbers, may be meant as 0.
 pub fn may_be_zero(cell: &str) -> bool {
     matches!(cell, "无" | "none" | "nil" | "Nil")

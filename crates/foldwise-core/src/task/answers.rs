@@ -26,7 +26,7 @@ pub(super) fn means(words: &[&str], label: &str) -> bool {
 pub(super) fn means_yes_beside(label: &str, other: &str) -> bool {
     let (key, other) = (spelling_key(label), spelling_key(other));
     let is_denied = |thing: &str| other.strip_suffix(thing).is_some_and(|start| DENIALS.contains(&start));
-    means(&YES, label)
+    means(&YES, label.trim_start_matches('0'))
         || PAIRS.contains(&[&key, &other])
         || (!means(&NORMAL, label) && (is_denied(&key) || key.strip_prefix('有').is_some_and(is_denied)))
 }

@@ -4,7 +4,7 @@ use super::answers::{NO, YES, means, means_yes_beside, mixed_answers};
 use super::features::{check_magnitude, stray_findings, word_finding};
 use super::labels::{Labels, count_codes};
 use super::{Classes, Roles, Target, TaskKind, is_named_id, pick_numbered};
-use crate::table::number::{NONE, are_whole, is_missing, is_missing_number, spell};
+use crate::table::number::{NONE, are_whole, is_missing, is_missing_number, is_zero_padded, spell};
 use crate::table::{Column, EMPTY, Values, cell_error, excerpt, has_more_than, limits, listing};
 use crate::{Finding, FindingCode, Result, data_error, text, usage_error};
 
@@ -85,7 +85,8 @@ fn read_classes(
     let marker_is_class = is_a_class(marker, &labels.names, &counts);
     labels.clear(|name| if name == marker { !marker_is_class } else { is_missing(name) });
     findings.extend(labels.merge_spellings(&column.name));
-    let Labels { mut codes, names } = labels.sorted();
+    let Labels { mut codes, mut names } = labels.sorted();
+    restore_zeros(column, &codes, &mut names);
     findings.extend(mixed_answers(&column.name, &names));
     let row_numbers = every_row.iter().copied().filter(|&row| codes[row as usize - 1] != EMPTY).collect();
     codes.retain(|&code| code != EMPTY);
@@ -97,6 +98,26 @@ fn read_classes(
         ));
     }
     Ok((Target::Classes(Classes { labels: codes, names, positive: None }), row_numbers))
+}
+
+/// Names a class `01` if the file always writes it so. `codes` are those of every row.
+fn restore_zeros(column: &Column, codes: &[u32], names: &mut [String]) {
+    let Some(Values::Text { codes: written, levels }) = column.written.as_ref().map(|text| &text.values)
+    else {
+        return;
+    };
+    let mut spellings = vec![None; names.len()];
+    for (&class, &own) in codes.iter().zip(written).filter(|(class, _)| **class != EMPTY) {
+        let spelling = spellings[class as usize].get_or_insert(own);
+        *spelling = if *spelling == own { own } else { EMPTY };
+    }
+    for (name, spelling) in names.iter_mut().zip(spellings) {
+        if let Some(padded) =
+            spelling.and_then(|code| levels.get(code as usize)).filter(|text| is_zero_padded(text))
+        {
+            name.clone_from(padded);
+        }
+    }
 }
 
 /// `NA` is North America when it is about as common as other classes, and R's missing value beside yes and no.
@@ -223,13 +244,18 @@ fn likely_positive(Classes { labels, names, .. }: &Classes) -> u32 {
     yes.map_or(u32::from(counts[1] <= counts[0]), |class| class as u32)
 }
 
+impl Classes {
+    /// Whether there are so many, for the rows, that they seem to identify them.
+    pub(crate) fn are_like_names(&self) -> bool {
+        self.names.len() > MOST_NUMBERED_CLASSES.max(self.labels.len() / 2)
+    }
+}
+
 /// Fails if there is nothing in `target` for a model to learn.
 pub(super) fn check_learnable(name: &str, target: &Target, roles: &Roles) -> Result<()> {
     let rows = target.rows();
     let only = match target {
-        Target::Classes(classes)
-            if roles.task.is_none() && classes.names.len() > MOST_NUMBERED_CLASSES.max(rows / 2) =>
-        {
+        Target::Classes(classes) if roles.task.is_none() && classes.are_like_names() => {
             let count = classes.names.len();
             return Err(data_error!(
                 "the target \"{name}\" has {count} different values in {rows} rows, like an identifier; name the right column with --target, or insist with --task classification",

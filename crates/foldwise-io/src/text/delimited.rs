@@ -4,8 +4,9 @@
 //! which is what typing its text would give. A column that turns out to hold anything else is read again.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
-use foldwise_core::table::number::Mark;
+use foldwise_core::table::number::{Mark, is_zero_padded};
 use foldwise_core::table::{Cells, Column, Decimal, cell_error, excerpt, limits};
 use foldwise_core::{Error, Result, data_error, text};
 use rayon::prelude::*;
@@ -23,6 +24,8 @@ pub struct Delimited {
     pub decimal: Decimal,
     /// For each column, whether its first cells were plain numbers.
     is_plain: Vec<bool>,
+    /// Whether each column seems to hold a few codes with leading zeros.
+    is_padded: Vec<bool>,
 }
 
 impl Delimited {
@@ -65,10 +68,17 @@ impl Delimited {
             layout.decimal(sample, options, fallback)?
         };
         is_plain.iter_mut().for_each(|is_plain| *is_plain &= decimal.mark() != Some(Mark::Comma));
+        // Classes such as 01 keep their text. A padded identifier is not worth that.
+        let is_padded = |&position: &usize| {
+            let cells = || sample.iter().filter_map(|row| row.get(position));
+            cells().any(|cell| is_zero_padded(cell))
+                && 2 * HashSet::<_>::from_iter(cells()).len() <= sample.len()
+        };
+        let is_padded: Vec<bool> = layout.positions.iter().map(is_padded).collect();
         let header = records[layout.header_rows.clone()].concat();
         let is_aside = asides(syntax, &records[..layout.first_row], layout.width);
         let body = Body { file, syntax, header, range, is_aside, keeps_empty_rows: layout.keeps_empty_rows };
-        Ok(Self { body, layout, decimal, is_plain })
+        Ok(Self { body, layout, decimal, is_plain, is_padded })
     }
 
     pub fn extension(&self) -> &'static str {
@@ -98,7 +108,7 @@ impl Delimited {
     ) -> Result<Vec<Column>> {
         let names = &self.layout.names;
         let first_try = |column: usize| {
-            if self.is_plain[column] && !as_written(&names[column]) {
+            if self.is_plain[column] && !self.is_padded[column] && !as_written(&names[column]) {
                 Store::Numbers(Vec::new())
             } else {
                 Store::Text(Cells::default())
@@ -114,6 +124,9 @@ impl Delimited {
         let finish = |(store, &column): (Store, &usize)| match store {
             Store::Text(cells) if as_written(&names[column]) => {
                 Column::categories(&names[column], cells.iter())
+            }
+            Store::Text(cells) if self.is_padded[column] => {
+                Column::typed_with_text(&names[column], &cells, self.decimal)
             }
             Store::Text(cells) => Column::typed_or_faulty(&names[column], &cells, self.decimal),
             Store::Numbers(numbers) => Column::numbers(&names[column], numbers),

@@ -6,7 +6,7 @@ use clap::Args;
 use foldwise_core::Result;
 use foldwise_report::terminal;
 
-use super::options::DataOptions;
+use super::options::{DataOptions, TestSheetOption};
 use super::{Console, examples, say};
 use crate::check;
 
@@ -19,6 +19,9 @@ use crate::check;
 pub struct Arguments {
     #[command(flatten)]
     data: DataOptions,
+
+    #[command(flatten)]
+    test_sheet: TestSheetOption,
 
     #[arg(long, value_name = "FILE", help_heading = say("Data", "数据"))]
     #[arg(help = say(
@@ -34,7 +37,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
-        let test = self.test.map(|path| self.data.reading.data(path)).transpose()?;
+        let test = self.test.map(|path| self.test_sheet.data(path, &self.data.reading)).transpose()?;
         let found = check(&self.data.into_data()?, test.as_ref())?;
         if self.json {
             return console.print_json(&found);

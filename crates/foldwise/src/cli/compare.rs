@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use foldwise_core::Result;
 
-use super::options::{DataOptions, ModelOptions, SeedOption, parsed};
+use super::options::{DataOptions, ModelOptions, SeedOption, TestSheetOption, parsed};
 use super::results::ResultOptions;
 use super::{Console, examples, naming, progress, say};
 use crate::{CompareOptions, compare};
@@ -24,6 +24,9 @@ use crate::{CompareOptions, compare};
 pub struct Arguments {
     #[command(flatten)]
     data: DataOptions,
+
+    #[command(flatten)]
+    test_sheet: TestSheetOption,
 
     #[command(flatten)]
     evaluation: EvaluationOptions,
@@ -81,7 +84,7 @@ struct EvaluationOptions {
 impl Arguments {
     pub fn run(self, console: &Console) -> Result<()> {
         let asked = self.evaluation;
-        let test = asked.test.map(|path| self.data.reading.data(path)).transpose()?;
+        let test = asked.test.map(|path| self.test_sheet.data(path, &self.data.reading)).transpose()?;
         let data = self.data.into_data()?;
         let options = CompareOptions {
             models: asked.model.iter().map(|spec| spec.as_str().into()).collect(),

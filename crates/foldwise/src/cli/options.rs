@@ -110,6 +110,24 @@ pub struct DataOptions {
     pub reading: ReadingOptions,
 }
 
+/// Where the table of `--test` is in its file.
+#[derive(Args)]
+#[command(about = None, long_about = None, next_help_heading = say("Reading", "读取"))]
+pub struct TestSheetOption {
+    #[arg(long, value_name = "NAME", requires = "test")]
+    #[arg(help = say("The sheet of the --test workbook [default: as --sheet]", "--test 工作簿中的工作表 [默认：同 --sheet]"))]
+    test_sheet: Option<String>,
+}
+
+impl TestSheetOption {
+    /// The table at `path`, to be read as the training data is.
+    pub fn data(&self, path: PathBuf, reading: &ReadingOptions) -> Result<Data> {
+        let mut data = reading.data(path)?;
+        data.read.sheet = self.test_sheet.clone().or(data.read.sheet);
+        Ok(data)
+    }
+}
+
 /// The seed of every random choice.
 #[derive(Args)]
 #[command(about = None, long_about = None, next_help_heading = say("General", "通用"))]

@@ -103,8 +103,11 @@ impl FittedModel {
     fn read(&self, data: &Data) -> Result<Arc<Table>> {
         let Input::Path(path) = &data.input else { return data.table() };
         let Schema { features, decimal_comma, .. } = &self.schema;
-        let expected =
-            Expected { decimal_comma: *decimal_comma, features: self.features().map(String::from).collect() };
+        let expected = Expected {
+            decimal_comma: *decimal_comma,
+            features: self.features().map(String::from).collect(),
+            ..Expected::default()
+        };
         let source = Source::open(path, &ReadOptions { expected, ..data.read.clone() })?;
         let numeric = features.iter().filter(|feature| feature.levels.is_none());
         let numeric: HashSet<String> = numeric.map(|feature| spelling_key(&feature.name)).collect();

@@ -46,14 +46,24 @@ impl ScoreOptions {
 /// Scores predictions of the target of `data`. A row that is missing or given twice is an error.
 pub fn score(data: &Data, options: &ScoreOptions) -> Result<Evaluation> {
     let data = &schemes::inherit_roles(data, options.folds.as_slice())?;
-    let loaded = load_modelled(data)?;
+    let with_folds = |data: &Data| -> Result<_> {
+        let loaded = load_modelled(data)?;
+        let read = |path: &PathBuf| schemes::read_fold_file(path, &loaded.table, &loaded.task);
+        let folds = options.folds.as_ref().map(read).transpose();
+        Ok((loaded, folds))
+    };
+    let (mut loaded, mut folds) = with_folds(data)?;
+    if folds.is_err() && loaded.data.missing_cells > 0 {
+        // A run with `--impute drop` gives no fold to the rows with gaps.
+        let mut complete = data.clone();
+        complete.roles.drop_incomplete = true;
+        if let Ok(fitting @ (_, Ok(_))) = with_folds(&complete) {
+            (loaded, folds) = fitting;
+        }
+    }
+    let folds = folds?;
     let metric = Metric::choose(options.metric.as_deref(), &loaded.task)?;
     let rules = Rules { metric, test: options.paired_test, seed: options.seed };
-    let folds = options
-        .folds
-        .as_ref()
-        .map(|path| schemes::read_fold_file(path, &loaded.table, &loaded.task))
-        .transpose()?;
     let file = options.predictions.table()?;
     let baseline = foldwise_learn::build(BASELINE, &loaded.task, &Settings::default())?;
     let read = || {

@@ -1,7 +1,10 @@
 //! Each split's score, as lines and as a table with the sizes.
 
 use foldwise_core::document::{Cell as Scores, SplitScores};
-use foldwise_core::{Text, text};
+use foldwise_core::table::excerpt;
+use foldwise_core::task::pick;
+use foldwise_core::wording::series;
+use foldwise_core::{Plan, Task, Text, text};
 
 use super::{Section, Subject};
 use crate::chart::{Axis, Lines};
@@ -15,7 +18,7 @@ pub fn section(subject: &Subject) -> Section {
     let document = subject.document;
     let mut section = subject.section("folds", &text!("Scores split by split", "各次划分的得分"));
     document.schemes.iter().for_each(|scheme| lines(&mut section, subject, &scheme.cv));
-    for scheme in &document.schemes {
+    for (scheme, plan) in document.schemes.iter().zip(subject.plans) {
         let Some(grid) = tables::splits(document, &scheme.cv, subject.names, MOST_LISTED) else { continue };
         let caption = text!(
             "Rows and {metric} of each split ({scheme}).",
@@ -24,8 +27,21 @@ pub fn section(subject: &Subject) -> Section {
             scheme = subject.names.scheme(&scheme.cv)
         );
         section.table(&paragraph([caption].into_iter().chain(first_only(MOST_LISTED, scheme.splits))), &grid);
+        tested_groups(subject.task, plan).iter().for_each(|note| section.note(note));
     }
     section
+}
+
+/// Names the group of each split that is drawn, if each tests just one.
+fn tested_groups(task: &Task, plan: &Plan) -> Option<Text> {
+    let groups = task.groups.as_ref()?;
+    let name = |split: usize| {
+        let codes = pick(&groups.codes, &plan.test_rows(split));
+        let only = codes.first().filter(|first| codes.iter().all(|code| code == *first))?;
+        Some(Text::verbatim(format!("{} = {}", split + 1, excerpt(&groups.names[*only as usize]))))
+    };
+    let names = series((0..plan.len().min(MOST_DRAWN)).map(name).collect::<Option<Vec<_>>>()?);
+    Some(text!("The group that each split tests: {names}.", "各次划分测试的分组：{names}。", names = names))
 }
 
 fn lines(section: &mut Section, subject: &Subject, cv: &str) {
@@ -64,7 +80,7 @@ fn sizes(splits: &[SplitScores]) -> Text {
     text!("Split ({rows} test rows each)", "划分序号（每次测试 {rows} 行）")
 }
 
-fn first_only(shown: usize, splits: usize) -> Option<Text> {
+pub(super) fn first_only(shown: usize, splits: usize) -> Option<Text> {
     (splits > shown).then(|| {
         text!("The first {shown} of {splits} splits are shown.", "共 {splits} 次划分，此处为前 {shown} 次。")
     })

@@ -55,8 +55,8 @@ fn importance(section: &mut Section, subject: &Subject, model: &ModelSummary) {
     let chart = Intervals {
         rows: model.importance.iter().take(MOST_FEATURES).map(row).collect(),
         x_title: &subject.say(text!(
-            "Loss in {metric} (± SD)",
-            "{metric}的损失（± 标准差）",
+            "Worsening of {metric} (± SD)",
+            "{metric}变差的幅度（± 标准差）",
             metric = metric
         )),
     };

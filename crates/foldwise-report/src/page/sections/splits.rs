@@ -7,6 +7,7 @@ use foldwise_core::task::Classes;
 use foldwise_core::task::evenly_spaced;
 use foldwise_core::{Plan, Row, Split, Task, Text, text};
 
+use super::folds::first_only;
 use super::{Section, Subject};
 use crate::chart::{Roles, Series, Shares};
 use crate::wording::paragraph;
@@ -128,6 +129,7 @@ fn shares(section: &mut Section, subject: &Subject, cv: &str, plan: &Plan, class
         "各次划分测试集中的类别占比（{scheme}）。",
         scheme = subject.names.scheme(cv)
     );
+    let caption = paragraph([caption].into_iter().chain(first_only(MOST_SPLITS, plan.len())));
     let name = subject.scheme_figure("shares", cv);
     section.figure(&name, &caption, chart.draw(&name));
 }

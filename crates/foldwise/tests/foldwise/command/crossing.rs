@@ -72,8 +72,9 @@ const OPTIONS: &[(&str, &str, Effect)] = &[
     ("--out", WRITTEN, Writes),
 ];
 
-/// These only say how results are shown or stored, and have tests of their own.
-const TESTED_ELSEWHERE: [&str; 5] = ["--json", "--show-splits", "--png", "--overwrite", "--write"];
+/// These only say where a table is or how results are shown or stored, and have tests of their own.
+const TESTED_ELSEWHERE: [&str; 6] =
+    ["--test-sheet", "--json", "--show-splits", "--png", "--overwrite", "--write"];
 
 const TARGETS: [&str; 3] = ["two", "three", "amount"];
 

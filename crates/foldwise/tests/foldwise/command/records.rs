@@ -136,3 +136,84 @@ fn the_methods_say_only_what_was_done() {
     assert!(rules("--balance oversample").contains("copies") && !rules("").contains("copies"));
     assert!(desk.succeed("compare t.csv --model nb --cv kfold --metric auc --lang zh").contains("的 AUC"));
 }
+
+#[test]
+fn classes_keep_their_leading_zeros() {
+    let desk = desk_with("z", amount, ["02", "01"]);
+    assert_eq!(desk.json("check t.csv")["data"]["positive"], "01");
+    desk.succeed("fit t.csv --model nb --out m");
+    let predicted = desk.succeed("predict m t.csv");
+    assert!(
+        predicted.starts_with("row,prediction,score:01,score:02\n") && predicted.contains(",01,"),
+        "{predicted}"
+    );
+}
+
+#[test]
+fn the_test_table_may_be_another_sheet_or_another_format() {
+    let desk = Desk::new();
+    let sheets = [("train", 60), ("test", 25)];
+    let mut workbook = rust_xlsxwriter::Workbook::new();
+    for (name, rows) in sheets {
+        let sheet = workbook.add_worksheet().set_name(name).unwrap();
+        sheet.write_row(0, 0, ["x", "y"]).unwrap();
+        for row in 1..=rows {
+            sheet.write_row(row as u32, 0, [noise(row, rows as u64), (row % 2) as f64]).unwrap();
+        }
+    }
+    workbook.save(desk.path("t.xlsx")).unwrap();
+    desk.write("t.csv", "x,y\n0.5,0\n0.1,1\n0.7,1\n");
+    let tested = |test| {
+        desk.json(&format!("compare t.xlsx --sheet train --model nb --cv kfold --test {test}"))["test"]["rows"].clone()
+    };
+    assert_eq!([tested("t.xlsx --test-sheet test"), tested("t.csv")], [25, 3]);
+}
+
+#[test]
+fn a_last_column_of_names_does_not_send_every_single_name_to_training() {
+    let desk = Desk::new();
+    let line = |row: usize| format!("{},name{}\n", amount(row), if row < 80 { row / 2 } else { row });
+    desk.write("t.csv", format!("x,name\n{}", (0..200).map(line).collect::<String>()));
+    let tested = |cv| desk.json(&format!("split t.csv --cv {cv}"))["splits"][0]["test"].clone();
+    assert_eq!(tested("holdout"), tested("holdout:stratify=false"));
+}
+
+#[test]
+fn a_run_without_incomplete_rows_can_be_scored_again() {
+    let desk =
+        desk_with("z", |row| if row.is_multiple_of(7) { String::new() } else { amount(row) }, ["a", "b"]);
+    let first = desk.json("compare t.csv --model nb --cv kfold --impute drop --out d");
+    let again = desk.json("score t.csv --predictions d/predictions.csv --folds d/folds.csv");
+    assert_eq!(first["results"][0]["metrics"]["accuracy"], again["results"][0]["metrics"]["accuracy"]);
+}
+
+#[test]
+fn a_report_marks_a_baseline_that_ties_and_names_the_groups_left_out() {
+    let desk = desk_with("z,site", |row| format!("{},site{}", amount(row), row / 20), ["a", "b"]);
+    let run = |features| {
+        desk.json(&format!(
+            "compare t.csv --model nb --features {features} --group site --cv loo --out {features}"
+        ))
+    };
+    assert_eq!(
+        [run("z"), run("x")].map(|document| document["results"][1]["tied_with_best"].clone()),
+        [true, false]
+    );
+    assert!(desk.read("x/report.html").contains("6 = site5"));
+}
+
+#[test]
+fn groups_that_no_column_gives_are_not_recommended_as_they_stand() {
+    let line = |row: usize| {
+        format!(
+            "S{:02}_{},{:.3},{}\n",
+            row / 8,
+            row % 8,
+            noise(row / 8, 3) + 0.01 * noise(row, 4),
+            noise(row / 8, 5) < 0.5
+        )
+    };
+    let desk = Desk::new();
+    desk.write("t.csv", format!("id,x,y\n{}", (0..240).map(line).collect::<String>()));
+    assert!(desk.succeed("check t.csv --json").contains("First give every row its group"));
+}
