@@ -69,6 +69,8 @@ pub struct Size {
     /// The number of columns once categories are encoded.
     pub columns: f64,
     pub classes: f64,
+    /// The share of the rows outside the largest class; a half in a regression, or where classes are balanced.
+    pub minority: f64,
     /// Whether some number is missing, so that splits differ in their fills.
     pub has_gaps: bool,
 }

@@ -24,7 +24,7 @@ struct Holdout {
 pub(super) fn parse(spec: &mut Spec) -> Result<Box<dyn Scheme>> {
     let parts = Parts::parse(spec)?;
     let (shuffle, repeats) = shuffle_and_repeats(spec)?;
-    let stratify = Stratify::parse(spec, shuffle != Some(false))?;
+    let stratify = Stratify::parse(spec, shuffle != Some(false))?.for_holdout();
     Ok(Box::new(Holdout { parts, repeats, shuffle, stratify, gap: Length::take(spec, "gap", 0)? }))
 }
 

@@ -18,6 +18,8 @@ pub(super) struct Stratify {
     pub wanted: bool,
     /// Whether the user asked for it, in which case it must be obeyed or refused.
     pub asked: bool,
+    /// Whether classes that are like names go unstratified, unless it was asked for.
+    passes_over_names: bool,
     bins: Option<usize>,
 }
 
@@ -31,7 +33,12 @@ impl Stratify {
             ));
         }
         let asked = given == Some(true) || bins.is_some();
-        Ok(Self { wanted: asked || given.unwrap_or(by_default), asked, bins })
+        Ok(Self { wanted: asked || given.unwrap_or(by_default), asked, passes_over_names: false, bins })
+    }
+
+    /// A hold-out would send every name that has a single row to training.
+    pub fn for_holdout(self) -> Self {
+        Self { passes_over_names: !self.asked, ..self }
     }
 
     /// The strata of `task`. Unless the user gave their number, there are at most `most_bins` bins.
@@ -71,9 +78,8 @@ impl Stratify {
         }
     }
 
-    /// Where classes are names more than kinds, every one with a single row would go to training.
     fn applies_to(&self, task: &Task) -> bool {
-        self.asked || (self.wanted && !task.classes().is_some_and(Classes::are_like_names))
+        self.wanted && !(self.passes_over_names && task.classes().is_some_and(Classes::are_like_names))
     }
 
     fn bins(&self, most_bins: usize) -> usize {

@@ -122,11 +122,15 @@ impl<M: Method> Learner for Pipeline<M> {
     fn cost(&self, task: &Task, plan: &Plan) -> f64 {
         let width =
             |feature: &Feature| feature.levels.as_ref().map_or(1, |levels| levels.len().min(MOST_LEVELS));
+        let is_uneven = task.classes().is_some() && self.settings.balance == Balance::None;
+        let counts = Truth::of(task).ok().filter(|_| is_uneven).map(|truth| truth.counts(&task.every_row()));
+        let largest = counts.and_then(|counts| counts.into_iter().max());
         let size = Size {
             rows: task.rows() as f64,
             features: task.features.len() as f64,
             columns: task.features.iter().map(width).sum::<usize>() as f64,
             classes: task.classes().map_or(2.0, |classes| classes.names.len() as f64),
+            minority: largest.map_or(0.5, |most| 1.0 - most as f64 / task.rows() as f64),
             has_gaps: task
                 .features
                 .iter()

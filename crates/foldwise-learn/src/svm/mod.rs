@@ -8,6 +8,7 @@ mod cache;
 mod decision;
 mod fitted;
 mod geometry;
+mod interior;
 mod machine;
 mod monomials;
 mod nearby;
@@ -154,6 +155,8 @@ impl Method for Svm {
     fn cost(&self, size: Size) -> Cost {
         // Large problems outgrow the cache of kernel rows, and compute them more than once.
         let split = size.rows * size.rows * (1e-9 + 4e-11 * size.columns) * (1.0 + size.rows / 1e5);
+        // A rare class has few support vectors, and needs about as many of the other.
+        let split = split * (0.03 + 4.0 * size.minority).min(1.0);
         // With many columns, most rows are near the margin, and a warm start saves few kernels. A polynomial
         // kernel has no first-order correction, so it saves few too.
         let least = if matches!(self.shape, Shape::Polynomial { .. }) { 0.3 } else { 1.0 / 30.0 };

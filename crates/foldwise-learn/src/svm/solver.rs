@@ -3,7 +3,8 @@
 //! Classes and regression are one problem: maximise `yᵀβ − ½ βᵀKβ − ε Σ|β|`, with `Σβ = 0` and each
 //! `β` within its own limits. Rows that rest far from the margin are set aside while the others are
 //! solved as a smaller problem, and all are checked again before the solver stops. Where pairs make slow
-//! progress, the free multipliers take [Newton's step](super::newton).
+//! progress, the free multipliers take [Newton's step](super::newton), and a linear kernel is solved
+//! [whole](super::interior).
 
 use foldwise_core::table::number::extent;
 use foldwise_core::task::pick;
@@ -15,8 +16,8 @@ use foldwise_numeric::points::padded;
 
 use super::cache::RowCache;
 use super::geometry::Geometry;
-use super::newton;
 use super::state::{Limits, State};
+use super::{interior, newton};
 
 /// A problem of fewer rows is not worth shrinking.
 const SMALL: usize = 200;
@@ -92,14 +93,21 @@ impl Solver<'_> {
         mut burst: usize,
         steps: &mut usize,
     ) -> Result<()> {
-        let (count, mut zigzags) = (self.geometry.points.len(), 0);
+        let (count, mut zigzags, mut own_steps) = (self.geometry.points.len(), 0, 0);
         while let Some(violation) = self.take_steps(state, cache, burst) {
             self.watch.check()?;
             *steps += burst;
             if *steps > MOST_STEPS || !violation.is_finite() {
                 return Err(no_convergence());
             }
-            zigzags += burst;
+            (zigzags, own_steps) = (zigzags + burst, own_steps + burst);
+            let Geometry { kernel, points, .. } = self.geometry;
+            if *kernel == Kernel::LINEAR && interior::is_due(own_steps, points) {
+                let changes = interior::solve(points, state, (self.limits, self.tolerance), self.watch)?;
+                self.geometry.apply(changes.into_iter(), &mut state.gradients.values);
+                (burst, zigzags, own_steps) = (0, 0, 0);
+                continue;
+            }
             burst = (2 * burst).clamp(BURST.0, BURST.1);
             if count >= SMALL {
                 let active = state.competing(violation / 2.0 + NEARLY * self.tolerance);

@@ -61,6 +61,11 @@ impl State {
         std::mem::take(&mut self.multipliers[point])
     }
 
+    /// Whether a point has been taken out of the problem.
+    pub fn is_retired(&self, point: usize) -> bool {
+        self.gradients.rising[point].is_infinite() && self.gradients.falling[point].is_infinite()
+    }
+
     /// How far a multiplier can move in `direction` (±1) before it meets a limit or zero.
     #[inline]
     pub fn room(&self, point: usize, direction: f64, limits: &Limits) -> f64 {

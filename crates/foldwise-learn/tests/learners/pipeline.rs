@@ -81,6 +81,7 @@ fn each_candidate_of_a_shared_grid_scores_as_it_does_alone() {
         (3, "knn:k=", "7/1/20"),
         (0, "svm:c=", "10/0.1/1"),
         (0, "ridge:alpha=", "30/0/3"),
+        (3, "logistic:c=", "0.1/3/30/1"),
     ];
     for (class_count, start, values) in grids {
         let (task, watch) = (awkward(120, class_count, 4), Watch::default());

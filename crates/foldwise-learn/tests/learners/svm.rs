@@ -4,7 +4,7 @@ use foldwise_core::{Feature, Target, Task, Watch};
 use foldwise_learn::{Scale, Settings, build};
 
 use crate::conformance::assert_shared_equals_refit;
-use crate::tables::{Draws, awkward, plan, resample, smooth, wide};
+use crate::tables::{Draws, awkward, classes, long_tailed, plan, resample, smooth, wide};
 
 const UNITS: [f64; 4] = [200.0, 1.0, 30.0, 0.5];
 
@@ -94,4 +94,16 @@ fn a_polynomial_that_rounding_would_decide_is_refused() {
             assert!(run(Scale::Standard, scheme).is_ok());
         }
     }
+}
+
+/// No line does better than always giving the common class, so all of its rows lie on the margin.
+#[test]
+fn a_linear_svm_finds_no_slope_for_a_rare_class_with_a_weak_signal() {
+    let (mut task, mut draws) = (long_tailed(9000, 2, 12), Draws(43));
+    let signal = task.features[2].values.iter().map(|cell| cell / 3.0 - 1.0);
+    task.target = classes(signal.map(|signal| u32::from(0.35 * signal + draws.normal() > 1.15)).collect());
+    let learner = build("svm:kernel=linear", &task, &Settings::default()).unwrap();
+    let scores = resample(&*learner, &task, &plan("holdout", &task)).unwrap().scores;
+    let farthest = scores.chunks(2).map(|scores| (scores[1] + 1.0).abs()).fold(0.0, f64::max);
+    assert!(farthest < 2e-3, "{farthest}");
 }

@@ -5,6 +5,8 @@
 
 mod left_out;
 
+use std::cell::OnceCell;
+
 use foldwise_core::{Predictions, Result, Row, Spec, Task, text, usage_error};
 use foldwise_numeric::matrix::{Cholesky, Matrix, Singular, product};
 
@@ -82,17 +84,31 @@ impl<const PENALISED: bool> Method for LeastSquares<PENALISED> {
         resample(job, left_out.map(|left_out| move |rows: &[Row]| left_out.predict(job, rows)), alone)
     }
 
-    /// One factorisation serves every `alpha`.
+    /// The products of the columns, or else one factorisation of the rows, serve every `alpha`.
     fn predict_grid(candidates: &[Self], training: &Training, test: &[Row]) -> Vec<Result<Predictions>> {
         by_family(
             candidates,
             |a, b| a.degree == b.degree,
             |family| {
-                let factored = Factored::new(family[0].frame(training)?, training)?;
-                Ok(family
-                    .iter()
-                    .map(|method| factored.solve(method.alpha).predict(training.features, test))
-                    .collect())
+                let (frame, factored) = (family[0].frame(training)?, OnceCell::new());
+                let scatter =
+                    (frame.columns() < training.rows.len()).then(|| Scatter::new(&frame, training, true));
+                let fit = |method: &Self| {
+                    let solved =
+                        scatter.as_ref().and_then(|scatter| method.solve(scatter, frame.basis.clone()));
+                    let factor = || Factored::new(method.frame(training)?, training);
+                    solved.map_or_else(
+                        || {
+                            factored
+                                .get_or_init(factor)
+                                .as_ref()
+                                .map(|own| own.solve(method.alpha))
+                                .map_err(Clone::clone)
+                        },
+                        Ok,
+                    )
+                };
+                Ok(family.iter().map(|method| fit(method)?.predict(training.features, test)).collect())
             },
         )
     }

@@ -90,8 +90,17 @@ pub fn pass_and_step(loss: &Loss, shared: &Preconditioner, searches: &mut [&mut 
 
 /// The minimum of one `problem` to within `tolerance`, from a start at zero.
 pub fn minimise(loss: &Loss, problem: &Problem, tolerance: f64, watch: &Watch) -> Result<Vec<f64>> {
-    let mut search =
-        Search { is_apart: true, ..Search::new(loss, problem, vec![0.0; loss.outputs * problem.width()]) };
+    minimise_from(vec![0.0; loss.outputs * problem.width()], (loss, problem), tolerance, watch)
+}
+
+/// The same from any `start`.
+pub fn minimise_from(
+    start: Vec<f64>,
+    (loss, problem): (&Loss, &Problem),
+    tolerance: f64,
+    watch: &Watch,
+) -> Result<Vec<f64>> {
+    let mut search = Search { is_apart: true, ..Search::new(loss, problem, start) };
     let diagonal = Preconditioner::Diagonal(loss.diagonal(problem));
     for _ in 0..MOST_STEPS {
         watch.check()?;

@@ -15,16 +15,16 @@ mod pass;
 mod start;
 mod wide;
 
-use foldwise_core::{Predictions, Result, Spec, Task, Text, text};
+use foldwise_core::{Predictions, Result, Row, Spec, Task, Text, text};
 
 use super::basis::{Basis, Frame, describe_degree, parse_degree};
 use super::weights::Weights;
 use crate::Settings;
 use crate::description::Description;
-use crate::method::{Cost, Fitted, Job, Method, Size, Training, needs_classes};
+use crate::method::{Cost, Fitted, Job, Method, Size, Training, by_family, needs_classes};
 use crate::preprocess::{Encoder, Encoders, Preprocessing};
 use loss::{Loss, Problem};
-use minimum::{TOLERANCE, minimise};
+use minimum::{TOLERANCE, minimise, minimise_from};
 use start::Start;
 
 /// How many splits share one product: of many, and of a few, which must also be shared among threads.
@@ -51,11 +51,7 @@ impl Method for Logistic {
     }
 
     fn fit(&self, training: &Training) -> Result<Weights> {
-        let encoder = Encoder::fit(training, self.preprocessing);
-        let frame = Frame::of_basis(Basis::new(
-            if self.degree == 1 { encoder.centred() } else { encoder },
-            self.degree,
-        )?);
+        let frame = self.frame(training)?;
         if wide::suits(training, frame.columns())
             && let Some(model) = wide::fit(&frame, training, self.c)?
         {
@@ -99,6 +95,27 @@ impl Method for Logistic {
         )
     }
 
+    /// Each minimum starts the search under the next weaker penalty.
+    fn predict_grid(candidates: &[Self], training: &Training, test: &[Row]) -> Vec<Result<Predictions>> {
+        let path = |family: &[&Self]| {
+            let frame = family[0].frame(training)?;
+            let (problem, mut last) = (Problem::whole(&frame), None);
+            let mut fit = |method: &Self| {
+                if wide::suits(training, frame.columns()) {
+                    return method.fit(training);
+                }
+                let loss = Loss::new(&frame, training, method.c);
+                let weights = match last.take().filter(|(c, _)| *c < method.c) {
+                    Some((_, start)) => minimise_from(start, (&loss, &problem), TOLERANCE, training.watch),
+                    None => minimise(&loss, &problem, TOLERANCE, training.watch),
+                }?;
+                Ok(loss.model(&last.insert((method.c, weights)).1, &problem, frame.basis.clone()))
+            };
+            Ok(family.iter().map(|method| fit(method)?.predict(training.features, test)).collect())
+        };
+        by_family(candidates, |a, b| a.degree == b.degree, path)
+    }
+
     fn cost(&self, size: Size) -> Cost {
         let columns = size.columns.powi(self.degree as i32).min(5000.0);
         let pass = size.rows * (size.classes - 1.0) * (2e-9 + 1.5e-10 * columns);
@@ -113,5 +130,13 @@ impl Method for Logistic {
             .with("c", Text::verbatim(format!("C = {}", self.c)))
             .with("degree", describe_degree(self.degree))
             .on(Some(self.preprocessing))
+    }
+}
+
+impl Logistic {
+    fn frame(&self, training: &Training) -> Result<Frame> {
+        let encoder = Encoder::fit(training, self.preprocessing);
+        Basis::new(if self.degree == 1 { encoder.centred() } else { encoder }, self.degree)
+            .map(Frame::of_basis)
     }
 }
