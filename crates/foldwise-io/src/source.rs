@@ -62,6 +62,13 @@ impl Source {
         self.spared.extend(positions);
     }
 
+    /// Has the columns at these positions keep the text of classes such as `01`, which takes longer to read.
+    pub fn keep_labels(&mut self, positions: impl IntoIterator<Item = usize>) {
+        if let Content::Delimited(text) = &mut self.content {
+            text.labels.extend(positions);
+        }
+    }
+
     /// The names of the columns.
     pub fn names(&self) -> Vec<&str> {
         match &self.content {

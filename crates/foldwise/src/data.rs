@@ -96,6 +96,8 @@ impl Data {
                     role == Some(Role::Dropped) || (role.is_none() && !self.roles.features.is_empty())
                 };
                 source.spare((0..roles.len()).filter(|&position| is_unused(roles[position])));
+                source
+                    .keep_labels((0..roles.len()).filter(|&position| roles[position] == Some(Role::Target)));
                 source.table().map(Arc::new)
             }
             Input::Table(table) if self.read == ReadOptions::default() => Ok(Arc::clone(table)),
@@ -128,6 +130,7 @@ impl Data {
         let (positions, roles) =
             self.split_columns(&source.names()).map_err(|error| error.within(path.display()))?;
         source.spare((0..source.names().len()).filter(|position| !positions.contains(position)));
+        source.keep_labels(positions.clone());
         let table = Arc::new(source.columns(&positions)?);
         let prepared = prepare_split(&table, &roles)?;
         Ok((Loaded::new(table, prepared), Some(source)))
@@ -192,7 +195,8 @@ pub(crate) fn load_test(
 ) -> Result<Prepared> {
     let mut test = test.clone();
     test.read.expected.decimal_comma = train.table.origin.has_decimal_comma && test.path().is_some();
-    test.read.expected.borrows_options = source.path().is_some() && test.path().is_some();
+    test.read.expected.borrows_options =
+        source.path().is_some() && test.path().is_some() && test.read.sheet == source.read.sheet;
     let features = train.task.features.iter().map(|feature| feature.name.clone()).collect();
     test.roles = Roles { target: vec![train.task.target_name.clone()], features, ..Roles::default() };
     let table = test.table()?;

@@ -74,6 +74,11 @@ pub fn read_fold_file(path: &Path, table: &Table, task: &Task) -> Result<Vec<(St
     plans.map_err(|error| folds.origin.blame(error))
 }
 
+/// How many rows the fold file at `path` has not set aside.
+pub fn rows_with_folds(path: &Path) -> Option<usize> {
+    read_folds(path).ok()?.columns.get(1).map(|first| first.rows() - first.missing())
+}
+
 fn read_folds(path: &Path) -> Result<Table> {
     foldwise_io::read(path, &ReadOptions::default())
 }

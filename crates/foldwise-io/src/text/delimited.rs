@@ -26,6 +26,8 @@ pub struct Delimited {
     is_plain: Vec<bool>,
     /// Whether each column seems to hold a few codes with leading zeros.
     is_padded: Vec<bool>,
+    /// The columns whose leading zeros matter.
+    pub labels: Vec<usize>,
 }
 
 impl Delimited {
@@ -68,7 +70,6 @@ impl Delimited {
             layout.decimal(sample, options, fallback)?
         };
         is_plain.iter_mut().for_each(|is_plain| *is_plain &= decimal.mark() != Some(Mark::Comma));
-        // Classes such as 01 keep their text. A padded identifier is not worth that.
         let is_padded = |&position: &usize| {
             let cells = || sample.iter().filter_map(|row| row.get(position));
             cells().any(|cell| is_zero_padded(cell))
@@ -78,7 +79,7 @@ impl Delimited {
         let header = records[layout.header_rows.clone()].concat();
         let is_aside = asides(syntax, &records[..layout.first_row], layout.width);
         let body = Body { file, syntax, header, range, is_aside, keeps_empty_rows: layout.keeps_empty_rows };
-        Ok(Self { body, layout, decimal, is_plain, is_padded })
+        Ok(Self { body, layout, decimal, is_plain, is_padded, labels: Vec::new() })
     }
 
     pub fn extension(&self) -> &'static str {
@@ -107,8 +108,9 @@ impl Delimited {
         as_written: &(dyn Fn(&str) -> bool + Sync),
     ) -> Result<Vec<Column>> {
         let names = &self.layout.names;
+        let keeps_text = |column: usize| self.is_padded[column] && self.labels.contains(&column);
         let first_try = |column: usize| {
-            if self.is_plain[column] && !self.is_padded[column] && !as_written(&names[column]) {
+            if self.is_plain[column] && !keeps_text(column) && !as_written(&names[column]) {
                 Store::Numbers(Vec::new())
             } else {
                 Store::Text(Cells::default())
@@ -125,7 +127,7 @@ impl Delimited {
             Store::Text(cells) if as_written(&names[column]) => {
                 Column::categories(&names[column], cells.iter())
             }
-            Store::Text(cells) if self.is_padded[column] => {
+            Store::Text(cells) if keeps_text(column) => {
                 Column::typed_with_text(&names[column], &cells, self.decimal)
             }
             Store::Text(cells) => Column::typed_or_faulty(&names[column], &cells, self.decimal),

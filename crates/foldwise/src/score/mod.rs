@@ -57,7 +57,9 @@ pub fn score(data: &Data, options: &ScoreOptions) -> Result<Evaluation> {
         // A run with `--impute drop` gives no fold to the rows with gaps.
         let mut complete = data.clone();
         complete.roles.drop_incomplete = true;
-        if let Ok(fitting @ (_, Ok(_))) = with_folds(&complete) {
+        if let Ok(fitting @ (_, Ok(_))) = with_folds(&complete)
+            && options.folds.as_deref().and_then(schemes::rows_with_folds) == Some(fitting.0.task.rows())
+        {
             (loaded, folds) = fitting;
         }
     }

@@ -167,6 +167,7 @@ fn the_test_table_may_be_another_sheet_or_another_format() {
         desk.json(&format!("compare t.xlsx --sheet train --model nb --cv kfold --test {test}"))["test"]["rows"].clone()
     };
     assert_eq!([tested("t.xlsx --test-sheet test"), tested("t.csv")], [25, 3]);
+    assert_eq!(desk.run("check t.xlsx --test t.csv --test-sheet test").status, Some(2));
 }
 
 #[test]
@@ -185,6 +186,12 @@ fn a_run_without_incomplete_rows_can_be_scored_again() {
     let first = desk.json("compare t.csv --model nb --cv kfold --impute drop --out d");
     let again = desk.json("score t.csv --predictions d/predictions.csv --folds d/folds.csv");
     assert_eq!(first["results"][0]["metrics"]["accuracy"], again["results"][0]["metrics"]["accuracy"]);
+    // Gaps in a column that the run did not use must not set aside rows that it predicted.
+    let gap =
+        |row: usize, step: usize| if row.is_multiple_of(step) { String::new() } else { amount(row + step) };
+    let desk = desk_with("z,w", |row| format!("{},{}", gap(row, 7), gap(row, 5)), ["a", "b"]);
+    desk.succeed("compare t.csv --model nb --cv kfold --impute drop --drop w --out d");
+    assert_eq!(desk.run("score t.csv --predictions d/predictions.csv --folds d/folds.csv").status, Some(1));
 }
 
 #[test]
