@@ -183,6 +183,12 @@ impl Job<'_> {
         &self.family[self.asked.clone()]
     }
 
+    /// The mean size of the test sets, rounded down, and at least 1.
+    pub fn mean_tested(&self) -> usize {
+        let tested: usize = self.splits().iter().map(|&split| self.plan.sizes(split).test).sum();
+        (tested / self.asked.len().max(1)).max(1)
+    }
+
     /// Runs `predict` on each split in parallel, and joins what it gives.
     pub fn each_split(&self, predict: impl Fn(usize) -> Result<Predictions> + Sync) -> Result<Predictions> {
         let predict = |place: usize| predict(self.family[place]);

@@ -5,6 +5,7 @@
 //! train on.
 
 mod index;
+mod left_out;
 mod nearest;
 mod search;
 mod vote;
@@ -19,15 +20,12 @@ use crate::description::Description;
 use crate::method::{Cost, Fitted, Job, Method, Size, Training, by_family};
 use crate::preprocess::{Encoder, Encoders, Preprocessing};
 use index::{Index, Metric};
-use nearest::{Copies, Nearest, Need, Trained};
-use search::{PACKET, Queries, Scratch, Search};
+use nearest::{Copies, Need};
+use search::{Queries, Scratch, Search};
 use vote::Vote;
 
 /// How many rows one thread predicts at a time.
 const BATCH: usize = 512;
-
-/// The most splits of leave-one-out that are searched together.
-const LEFT_OUT: usize = 96;
 
 #[derive(Clone)]
 pub struct Knn {
@@ -68,8 +66,8 @@ impl Method for Knn {
     fn resample(&self, job: &Job) -> Result<Predictions> {
         let encoders = Encoders::new(job, self.preprocessing);
         let index = Index::new(&job.whole, encoders.whole.clone(), self.metric);
-        if job.plan.is_leave_one_out() {
-            return self.leave_one_out(job, &encoders, &index);
+        if left_out::suits(job) {
+            return left_out::resample(self, job, &encoders, &index);
         }
         let predict_split = |scratch: &mut Scratch, place: usize| {
             let split = job.family[place];
@@ -131,42 +129,6 @@ impl Method for Knn {
 }
 
 impl Knn {
-    fn leave_one_out(&self, job: &Job, encoders: &Encoders, index: &Index) -> Result<Predictions> {
-        let vote = self.vote(&job.whole, job.whole.rows.len() - 1)?;
-        let size = (PACKET / index.encoder.terms.len().max(1)).clamp(1, LEFT_OUT);
-        let whole = Search::new(index, &index.encoder, self.k, Copies::Once, size);
-        let batch = |scratch: &mut Scratch, batch: usize| {
-            let splits = job.splits().iter().copied().skip(batch * size).take(size);
-            let fitted: Vec<_> =
-                splits.map(|split| (split as Row, encoders.of_split(split, &[split as Row]))).collect();
-            let predict_run = |run: &[(Row, Option<Encoder>)]| {
-                let mut predicted = Predictions::default();
-                if let [(row, None)] = *run {
-                    let encoder = &encoders.with_own_terms(row as usize, &[row]);
-                    let split = Trained { index, encoder, k: self.k, copies: Copies::AllBut(row) };
-                    vote.cast(
-                        Nearest::default().among_all(&split, job.whole.features, row, vote.need()),
-                        &mut predicted,
-                    );
-                    return predicted;
-                }
-                let (rows, own): (Vec<Row>, Vec<Search>) = run
-                    .iter()
-                    .filter_map(|(row, own)| {
-                        Some((*row, Search::new(index, own.as_ref()?, self.k, Copies::AllBut(*row), 1)))
-                    })
-                    .unzip();
-                let queries = Queries { features: job.whole.features, rows: &rows, need: vote.need() };
-                whole.run_each(&own, queries, scratch, |nearest| vote.cast(nearest, &mut predicted));
-                predicted
-            };
-            let runs = fitted.chunk_by(|a, b| a.1.is_some() && b.1.is_some());
-            Ok(Predictions::join(runs.map(predict_run)))
-        };
-        each_split_with(0..job.asked.len().div_ceil(size), job.whole.watch, Scratch::default, batch)
-            .map(Predictions::join)
-    }
-
     fn index(&self, training: &Training) -> Index {
         Index::new(training, Encoder::fit(training, self.preprocessing), self.metric)
     }

@@ -9,18 +9,19 @@ use crate::preprocess::{Encoder, Term, rounded};
 pub const NEAR_TIE: f64 = 1e-8;
 
 /// How many times the training rows hold each row of an index.
-pub enum Copies {
+pub enum Copies<'a> {
     Once,
-    AllBut(Row),
+    /// These ascend.
+    AllBut(&'a [Row]),
     Counted(Vec<u32>),
 }
 
-impl Copies {
+impl Copies<'_> {
     #[inline]
     fn of(&self, position: u32) -> usize {
         match self {
             Self::Once => 1,
-            Self::AllBut(row) => usize::from(position != *row),
+            Self::AllBut(rows) => usize::from(rows.binary_search(&position).is_err()),
             Self::Counted(counts) => counts[position as usize] as usize,
         }
     }
@@ -48,13 +49,13 @@ pub struct Trained<'a> {
     pub index: &'a Index,
     pub encoder: &'a Encoder,
     pub k: usize,
-    pub copies: Copies,
+    pub copies: Copies<'a>,
 }
 
 impl Trained<'_> {
     /// This many of the points that count are sure to hold `k` training rows.
     pub fn enough_points(&self) -> usize {
-        self.k + usize::from(matches!(self.copies, Copies::AllBut(_)))
+        self.k + if let Copies::AllBut(rows) = self.copies { rows.len() } else { 0 }
     }
 
     /// The distance to `point` from the row with these `unscaled` terms.

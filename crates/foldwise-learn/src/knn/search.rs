@@ -48,7 +48,7 @@ pub struct Queries<'a> {
 
 pub struct Search<'a> {
     split: Trained<'a>,
-    /// The points that the split trains on, if it lacks more than one.
+    /// The points that the split trains on, if it lacks more than a few.
     counted: Option<Counted>,
     /// A tree of those points alone, where that repays making it.
     thinned: Option<BoxTree>,
@@ -60,7 +60,7 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     /// Prepares to find `k` neighbours for about this many `queries` under `encoder`, which has the terms of `index`.
-    pub fn new(index: &'a Index, encoder: &'a Encoder, k: usize, copies: Copies, queries: usize) -> Self {
+    pub fn new(index: &'a Index, encoder: &'a Encoder, k: usize, copies: Copies<'a>, queries: usize) -> Self {
         let (layout, split) = (index.layout(), Trained { index, encoder, k, copies });
         let factors = || encoder.terms.iter().zip(&layout.units).map(|(term, unit)| term.factor / unit);
         let largest = factors().fold(f64::MIN_POSITIVE, f64::max);
@@ -96,12 +96,12 @@ impl<'a> Search<'a> {
         self.run_for(&[], queries, scratch, each);
     }
 
-    /// The same where each query has a search of its `own`, which leaves out one row of this one's.
+    /// The same where each query has a search of its `own`, which leaves out a few rows of this one's.
     ///
     /// Those whose scales are near this one's share its scans.
     pub fn run_each(
         &self,
-        own: &[Self],
+        own: &[&Self],
         queries: Queries,
         scratch: &mut Scratch,
         mut each: impl FnMut(&[Neighbour]),
@@ -125,7 +125,7 @@ impl<'a> Search<'a> {
     /// Finds candidates in this search's space. They are ranked by each query's `own` search, if it has one.
     fn run_for(
         &self,
-        own: &[Self],
+        own: &[&Self],
         queries: Queries,
         scratch: &mut Scratch,
         mut each: impl FnMut(&[Neighbour]),
@@ -146,16 +146,16 @@ impl<'a> Search<'a> {
             unscaled.clear();
             coordinates.clear();
             for (query, (&row, found)) in rows.iter().zip(&mut *candidates).enumerate() {
-                let split = &own.get(query).unwrap_or(self).split;
+                let split = &own.get(query).unwrap_or(&self).split;
                 let size = self.locate(split.encoder, queries.features, row, unscaled, coordinates);
-                found.reset(split.enough_points(), self.widening_for(own.get(query), size, scans));
+                found.reset(split.enough_points(), self.widening_for(own.get(query).copied(), size, scans));
             }
             match scans {
                 true => space.scan(coordinates, candidates),
                 false => space.walk(coordinates, candidates),
             }
             for (query, found) in candidates.iter_mut().enumerate() {
-                let split = &own.get(query).unwrap_or(self).split;
+                let split = &own.get(query).unwrap_or(&self).split;
                 each(nearest.among(found.points(), split, &unscaled[query * terms..], queries.need));
             }
         }

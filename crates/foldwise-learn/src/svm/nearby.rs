@@ -13,11 +13,14 @@ use super::cache::BUDGET;
 use super::geometry::Geometry;
 use super::machine::Machine;
 use super::perturbation::{Perturbation, directions};
-use super::solver::{NEARLY, Solver};
+use super::solver::{Moved, NEARLY, Solver};
 use super::state::State;
 
 /// The share of the tolerance up to which a gradient counts as exact.
 const NEGLIGIBLE: f64 = 0.5;
+
+/// A violation of this many doubts is mostly real.
+const FAR: f64 = 10.0;
 
 /// Kernel rows are kept for points whose gradient is within this of competing.
 const LIKELY_TO_MOVE: f64 = 0.15;
@@ -87,7 +90,13 @@ impl Nearby {
         state: &mut State,
         mut doubt: f64,
     ) -> Result<()> {
-        let (mut exact, mut steps) = (Vec::new(), 0);
+        let (mut exact, mut steps, spread) = (Vec::new(), 0, state.violation().min(1e30));
+        // Far from the optimum many rows compete. Coming near it on doubtful gradients leaves few to refresh.
+        if !is_negligible(doubt, solver.tolerance) && spread > FAR * doubt {
+            let (active, tolerance) = (state.competing(spread / 4.0), solver.tolerance.max(doubt));
+            let moved = Solver { tolerance, ..*solver }.solve_among(&active, state, &mut steps)?;
+            doubt += self.carry(&moved, &active, &old.geometry, perturbation, state);
+        }
         loop {
             let spread = state.violation().abs().min(1e30);
             let active = state.competing(spread / 2.0 + NEARLY * solver.tolerance + 1.5 * doubt);
@@ -103,14 +112,25 @@ impl Nearby {
             if others_rest(state, doubt + moved.distance) {
                 return Ok(());
             }
-            moved.update_others(&active, state, |changes, values| self.apply(&old.geometry, changes, values));
-            doubt += perturbation
-                .difference(moved.distance, moved.changes.iter().map(|(_, change)| change.abs()).sum());
+            doubt += self.carry(&moved, &active, &old.geometry, perturbation, state);
             if others_rest(state, doubt) {
                 return Ok(());
             }
             exact = active;
         }
+    }
+
+    /// Updates the gradients outside `active` on the `old` kernel, and returns what that adds to the doubt.
+    fn carry(
+        &self,
+        moved: &Moved,
+        active: &[u32],
+        old: &Geometry,
+        perturbation: &Perturbation,
+        state: &mut State,
+    ) -> f64 {
+        moved.update_others(active, state, |changes, values| self.apply(old, changes, values));
+        perturbation.difference(moved.distance, moved.changes.iter().map(|(_, change)| change.abs()).sum())
     }
 
     /// Updates `gradients` for `changes` of multipliers, on the `old` kernel.

@@ -31,10 +31,9 @@ const FEWEST_SPLITS: usize = 20;
 
 /// Whether the splits of `job` lack few enough rows to share their first two levels.
 pub fn suits(job: &Job) -> bool {
-    let tested: usize = job.splits().iter().map(|&split| job.plan.sizes(split).test).sum();
     job.plan.trains_on_the_rest()
         && job.splits().len() >= FEWEST_SPLITS
-        && 4 * FEWEST_ITEMS.1 * (tested / job.splits().len()).pow(2) <= job.plan.rows()
+        && 4 * FEWEST_ITEMS.1 * job.mean_tested().pow(2) <= job.plan.rows()
 }
 
 struct Node<C> {
