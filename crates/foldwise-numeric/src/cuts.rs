@@ -1,6 +1,6 @@
 //! Screening all the cuts of one feature in a tree's node, in single precision and without sorting.
 //!
-//! A sweep bounds the fall in Gini impurity for each threshold, and leaves exact sums to the caller.
+//! A sweep bounds the fall in Gini impurity or entropy for each threshold, and leaves exact sums to the caller.
 
 use fearless_simd::{f32x8, f32x16, i16x16, i32x4, i32x8, i32x16, prelude::*};
 
@@ -24,6 +24,8 @@ pub struct Channel {
     pub first_amount: usize,
     /// The number of its rows.
     pub rows: usize,
+    /// The sum of its amounts.
+    pub amount: i32,
     /// Its share of the node's total.
     pub share: f32,
 }
@@ -39,6 +41,8 @@ pub struct Node<'a> {
     pub total: i32,
     /// A cut is firm when each side has at least this much.
     pub firm_side: i32,
+    /// Its entropy summed over its amounts, if cuts are scored by that.
+    pub entropy: Option<f32>,
 }
 
 /// What a sweep found.
@@ -135,9 +139,29 @@ fn bound<S: Simd>(
     let missing = (lowest == 0).then(|| thresholds.iter().position(|&threshold| threshold == 0)).flatten();
     at_least(&mut sweep.bounds, thresholds.len()).fill(0.0);
     (sweep.highest, sweep.firm) = (0.0, f32::NEG_INFINITY);
-    score(simd, node, lefts, None, sweep);
+    match node.entropy {
+        Some(_) => score_by_entropy(node, lefts, missing, sweep),
+        None => score_both_ways::<S, false>(simd, node, lefts, missing, sweep),
+    }
+}
+
+vectorised! {
+    fn score_by_entropy<S>(simd, node: &Node<'_>, lefts: &[i32], missing: Option<usize>, sweep: &mut Sweep) {
+        score_both_ways::<S, true>(simd, node, lefts, missing, sweep);
+    }
+}
+
+#[inline(always)]
+fn score_both_ways<S: Simd, const ENTROPY: bool>(
+    simd: S,
+    node: &Node<'_>,
+    lefts: &[i32],
+    missing: Option<usize>,
+    sweep: &mut Sweep,
+) {
+    score::<S, ENTROPY>(simd, node, lefts, None, sweep);
     if missing.is_some() {
-        score(simd, node, lefts, missing, sweep);
+        score::<S, ENTROPY>(simd, node, lefts, missing, sweep);
     }
 }
 
@@ -211,13 +235,19 @@ fn count_buckets<S: Simd>(
 
 /// Raises the sweep's bounds to the gains of its cuts, with the rows up to threshold `moved` sent right.
 #[inline(always)]
-fn score<S: Simd>(simd: S, node: &Node<'_>, lefts: &[i32], moved: Option<usize>, sweep: &mut Sweep) {
+fn score<S: Simd, const ENTROPY: bool>(
+    simd: S,
+    node: &Node<'_>,
+    lefts: &[i32],
+    moved: Option<usize>,
+    sweep: &mut Sweep,
+) {
     let (stride, moved) = (padded_ranks(sweep.len) + SPARE + 1, moved.map(|moved| SPARE + moved));
     let (mut highest, mut firm) = (f32x8::splat(simd, sweep.highest), f32x8::splat(simd, sweep.firm));
     for (chunk, bounds) in sweep.bounds[..sweep.len.next_multiple_of(8)].chunks_exact_mut(8).enumerate() {
         let lefts = Lefts { sums: lefts, stride, slot: SPARE + 8 * chunk, moved };
-        let (gains, firm_gains) = lefts.gains(simd, node);
-        let bound = if sweep.has_buckets { lefts.bounds(simd, node, gains, 1) } else { gains };
+        let (gains, firm_gains) = lefts.gains::<S, ENTROPY>(simd, node);
+        let bound = if sweep.has_buckets { lefts.bounds::<S, ENTROPY>(simd, node, gains, 1) } else { gains };
         firm = firm.max(firm_gains);
         highest = highest.max(bound);
         bound.max(f32x8::from_slice(simd, bounds)).store_slice(bounds);

@@ -1,6 +1,6 @@
-//! The exponential of a vector of numbers that are not far above zero: a power of two times a polynomial.
+//! The exponential of a vector of numbers that are not far above zero, and the logarithm: a power of two and a polynomial.
 
-use fearless_simd::{f32x16, f64x8, prelude::*};
+use fearless_simd::{f32x8, f32x16, f64x8, prelude::*};
 
 /// Adding this leaves a number's nearest integer in the low bits.
 const SHIFT_32: f32 = 12_582_912.0;
@@ -52,4 +52,16 @@ pub fn precise_decay<S: Simd>(x: f64x8<S>) -> f64x8<S> {
 pub fn full_decay<S: Simd>(x: f64x8<S>) -> f64x8<S> {
     let root = precise_decay(x * 0.25);
     (root * root) * (root * root)
+}
+
+/// The natural logarithm, to within 2e-7 and a relative 1e-7. That of zero is finite.
+#[inline(always)]
+pub fn ln<S: Simd>(x: f32x8<S>) -> f32x8<S> {
+    let power = (x.to_bits() - std::f32::consts::FRAC_1_SQRT_2.to_bits()).cast_signed() >> 23;
+    let rest = f32x8::from_bits(x.to_bits() - (power << 23).cast_unsigned());
+    // The rest is within a factor √2 of 1, where the series of artanh is short.
+    let ratio = (rest - 1.0) / (rest + 1.0);
+    let square = ratio * ratio;
+    let series = square.mul_add(2.0 / 7.0, 2.0 / 5.0).mul_add(square, 2.0 / 3.0).mul_add(square, 2.0);
+    power.to_float::<f32x8<S>>().mul_add(std::f32::consts::LN_2, series * ratio)
 }

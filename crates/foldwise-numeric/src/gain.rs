@@ -1,10 +1,12 @@
-//! The Gini gain of eight cuts at once, and a bound on the gain of any cut between each and an earlier one.
+//! The gain of eight cuts at once, and a bound on the gain of any cut between each and an earlier one.
 //!
-//! The gain is `Σ (l − share × L)² × N / (L × R)` over channels with `l` on the left.
+//! The Gini gain is `Σ (l − share × L)² × N / (L × R)` over channels with `l` on the left. A side's entropy, summed
+//! over its rows, is `−Σ l ln(l / L)`.
 
 use fearless_simd::{f32x8, i32x8, prelude::*};
 
 use crate::cuts::Node;
+use crate::exp::ln;
 
 /// For each channel, its sums on the left of eight cuts.
 #[derive(Clone, Copy)]
@@ -37,22 +39,54 @@ impl Lefts<'_> {
 
     /// The gain of each cut, and the same with −∞ for those that are not firm.
     #[inline(always)]
-    pub fn gains<S: Simd>(self, simd: S, node: &Node<'_>) -> (f32x8<S>, f32x8<S>) {
-        let (mass, mut squares) = (self.mass(simd, node), f32x8::splat(simd, 0.0));
+    pub fn gains<S: Simd, const ENTROPY: bool>(self, simd: S, node: &Node<'_>) -> (f32x8<S>, f32x8<S>) {
+        let mass = self.mass(simd, node);
+        let gains =
+            if ENTROPY { self.entropy_gains(simd, node, self) } else { self.gini_gains(simd, node, mass) };
+        let lighter = mass.min(-mass + node.total);
+        (gains, lighter.simd_ge(node.firm_side).select(gains, f32x8::splat(simd, f32::NEG_INFINITY)))
+    }
+
+    #[inline(always)]
+    fn gini_gains<S: Simd>(self, simd: S, node: &Node<'_>, mass: i32x8<S>) -> f32x8<S> {
+        let mut squares = f32x8::splat(simd, 0.0);
         for (place, channel) in node.channels.iter().enumerate() {
             let excess = mass
                 .to_float::<f32x8<S>>()
                 .mul_add(-channel.share, self.of(simd, place).to_float::<f32x8<S>>());
             squares = excess.mul_add(excess, squares);
         }
-        let (gains, lighter) = (scaled(node, squares, mass), mass.min(-mass + node.total));
-        (gains, lighter.simd_ge(node.firm_side).select(gains, f32x8::splat(simd, f32::NEG_INFINITY)))
+        scaled(node, squares, mass)
+    }
+
+    /// The node's entropy, less that on the left of the `earlier` cuts and that on the right of these.
+    #[inline(always)]
+    fn entropy_gains<S: Simd>(self, simd: S, node: &Node<'_>, earlier: Self) -> f32x8<S> {
+        let (per_left, per_right) =
+            (reciprocal(earlier.mass(simd, node)), reciprocal(-self.mass(simd, node) + node.total));
+        let mut gains = f32x8::splat(simd, node.entropy.unwrap_or(0.0));
+        for (place, channel) in node.channels.iter().enumerate() {
+            let left: f32x8<S> = earlier.of(simd, place).to_float();
+            let right: f32x8<S> = (-self.of(simd, place) + channel.amount).to_float();
+            gains += left.mul_add(ln(left * per_left), right * ln(right * per_right));
+        }
+        gains
     }
 
     /// A bound on the gain of any cut between these, which have `gains`, and those that are `back` slots earlier.
     #[inline(always)]
-    pub fn bounds<S: Simd>(self, simd: S, node: &Node<'_>, gains: f32x8<S>, back: usize) -> f32x8<S> {
+    pub fn bounds<S: Simd, const ENTROPY: bool>(
+        self,
+        simd: S,
+        node: &Node<'_>,
+        gains: f32x8<S>,
+        back: usize,
+    ) -> f32x8<S> {
         let earlier = Self { slot: self.slot - back, ..self };
+        if ENTROPY {
+            // No row lowers the entropy of the side that it joins.
+            return self.entropy_gains(simd, node, earlier);
+        }
         if let [first, _] = node.channels {
             // The gain is convex in the sums, so it is highest where one channel's rows all come before the other's.
             let mut bounds = gains;
@@ -81,6 +115,12 @@ impl Lefts<'_> {
         // Near the ends that is loose, but no cut gains more than twice what crosses it.
         by_peaks.min((mass - before).to_float::<f32x8<S>>().mul_add(2.0, gains))
     }
+}
+
+/// One over `mass`, or 1 for none.
+#[inline(always)]
+fn reciprocal<S: Simd>(mass: i32x8<S>) -> f32x8<S> {
+    f32x8::splat(mass.simd, 1.0) / mass.max(1).to_float::<f32x8<S>>()
 }
 
 /// L × R, given the `mass` on the left.

@@ -84,22 +84,29 @@ vectorised! {
         }
         // With their number known, the loops over two channels unroll.
         match *node.channels {
-            [first, second] => score(simd, panel, &Node { channels: &[first, second], ..*node }, sums),
-            _ => score(simd, panel, node, sums),
+            _ if node.entropy.is_some() => score::<S, true>(simd, panel, node, sums),
+            [first, second] => score::<S, false>(simd, panel, &Node { channels: &[first, second], ..*node }, sums),
+            _ => score::<S, false>(simd, panel, node, sums),
         }
     }
 }
 
 #[inline(always)]
-fn score<S: Simd>(simd: S, panel: &Panel, node: &Node<'_>, sums: &[i32]) -> ([f32; FEATURES], f32) {
+fn score<S: Simd, const ENTROPY: bool>(
+    simd: S,
+    panel: &Panel,
+    node: &Node<'_>,
+    sums: &[i32],
+) -> ([f32; FEATURES], f32) {
     let (mut highest, mut firm) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, f32::NEG_INFINITY));
     let is_coarse = i32x8::load_array(simd, panel.coarse).simd_lt(0);
     for bin in 0..panel.bins {
         let lefts = Lefts { sums, stride: SLOTS, slot: (bin + 1) * FEATURES, moved: None };
-        let (gains, firm_gains) = lefts.gains(simd, node);
+        let (gains, firm_gains) = lefts.gains::<S, ENTROPY>(simd, node);
         (highest, firm) = (highest.max(gains), firm.max(firm_gains));
         if bin > 0 && is_coarse.any_true() {
-            highest = highest.max(is_coarse.select(lefts.bounds(simd, node, gains, FEATURES), gains));
+            highest =
+                highest.max(is_coarse.select(lefts.bounds::<S, ENTROPY>(simd, node, gains, FEATURES), gains));
         }
     }
     (highest.to_array(), firm.reduce_max())

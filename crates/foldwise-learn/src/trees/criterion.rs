@@ -64,8 +64,12 @@ pub trait Criterion: Clone + Send + Sync {
     /// The most that one unit of weight, with `label` or with any, adds to a side's impurity.
     fn influence(&self, label: Option<i64>) -> f64;
 
-    /// The gain as a multiple of the Gini gain, if it is one. Numbers count as shares of their range.
-    fn gini_scale(&self) -> Option<f64>;
+    /// The gain as a multiple of the screen's, in which numbers count as shares of their range.
+    fn screen_scale(&self) -> f64;
+
+    fn is_entropy(&self) -> bool {
+        false
+    }
 
     /// What a row of each of the entered node's classes weighs, where that is not 1.
     fn class_weights(&self) -> Option<&[f64]> {
@@ -146,8 +150,8 @@ impl Criterion for Variance {
         (reach as f64).powi(2)
     }
 
-    fn gini_scale(&self) -> Option<f64> {
-        Some(self.influence(None) / 2.0)
+    fn screen_scale(&self) -> f64 {
+        self.influence(None) / 2.0
     }
 
     fn read_leaf(&self, total: &[i64], mut each: impl FnMut(usize, i64)) {
@@ -356,8 +360,12 @@ impl Criterion for Counts {
         self.influence
     }
 
-    fn gini_scale(&self) -> Option<f64> {
-        (!self.entropy).then_some(1.0)
+    fn screen_scale(&self) -> f64 {
+        1.0
+    }
+
+    fn is_entropy(&self) -> bool {
+        self.entropy
     }
 
     fn class_weights(&self) -> Option<&[f64]> {

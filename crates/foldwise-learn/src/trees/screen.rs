@@ -1,6 +1,6 @@
 //! Narrowing a node's cuts down to a few stretches of ranks, before any is scored exactly.
 //!
-//! Sweeps work in single precision on the Gini gain. Numbers pass for two classes, each row split
+//! Sweeps work in single precision on the Gini gain or on entropy. Numbers pass for two classes, each row split
 //! between them by where it lies in the node's range. A margin covers all rounding, so the screen
 //! never drops a cut that the exact search would list.
 
@@ -31,6 +31,7 @@ pub struct Screen {
     amounts: Vec<i32>,
     total: i32,
     firm_side: i32,
+    entropy: Option<f32>,
     /// The slack of the shortlist, in the sweeps' units.
     slack: f32,
     /// How far the root of a gain can be off.
@@ -48,16 +49,18 @@ pub struct Screen {
 }
 
 impl Screen {
-    /// Turns to a node of `weight` in all. `slack` is in units of Gini gain.
+    /// Turns to a node of `weight` in all. `slack` is in units of the gain of whole rows.
     pub fn load(&mut self, items: &Items, labelled: &Labelled, weight: i64, firm_side: i64, slack: f64) {
         self.channels.clear();
         self.amounts.clear();
+        self.entropy = None;
         let mut first = 0;
         for &(_, rows, count) in &labelled.runs {
             self.channels.push(Channel {
                 first_row: first,
                 first_amount: first,
                 rows,
+                amount: count as i32,
                 share: count as f32 / weight as f32,
             });
             first += rows;
@@ -89,14 +92,25 @@ impl Screen {
         for (channel, (count, weight)) in self.channels.iter_mut().zip(classes()) {
             let (own, unit) = (&items.weights()[channel.first_row..][..channel.rows], unit(weight));
             self.amounts.extend(own.iter().map(|own| own * unit));
-            channel.share = (count as i32 * unit) as f32 / self.total as f32;
+            channel.amount = count as i32 * unit;
+            channel.share = channel.amount as f32 / self.total as f32;
             (most, error) = (most.max(unit), error.max((f64::from(unit) / (weight * scale) - 1.0).abs()));
         }
         self.firm_side = (self.firm_side - 1).saturating_mul(most).saturating_add(1);
         self.margin = 1e-6 * self.total as f32 / (least as f32).sqrt();
-        // An impurity grows with each class's mass and is below their sum, so it is off by less than their error.
-        self.slack = self.slack * scale as f32 + (2.0 * error + 1e-7) as f32 * self.total as f32;
+        // An impurity grows with each class's mass, so it is off by less than their error times its greatest value.
+        let greatest = self.total as f32 * (weights.len() as f32).ln().max(1.0);
+        self.slack = self.slack * scale as f32 + (2.0 * error + 1e-7) as f32 * greatest;
         true
+    }
+
+    /// Scores the cuts of the loaded and weighed node by entropy.
+    pub fn use_entropy(&mut self) {
+        let total = f64::from(self.total);
+        let term = |channel: &Channel| f64::from(channel.amount) * (total / f64::from(channel.amount)).ln();
+        self.entropy = Some(self.channels.iter().map(term).sum::<f64>() as f32);
+        // Each channel's terms round by a few units in the last place of the total, and two gains are compared.
+        self.slack += 2e-6 * self.total as f32 * self.channels.len() as f32;
     }
 
     /// Shares out `unit` for each unit of weight between two channels, by where a number lies.
@@ -105,15 +119,16 @@ impl Screen {
         let (per_label, rows) = (f64::from(unit) / (highest - lowest) as f64, numbers.len());
         let share_of = |label: i64| ((label - lowest) as f64 * per_label + ROUNDER).to_bits() as i32;
         self.amounts.extend(numbers.iter().zip(weights).map(|(&label, weight)| weight * share_of(label)));
-        let share = f64::from(self.amounts.iter().sum::<i32>()) / (weight as f64 * f64::from(unit));
+        let (upper, total) = (self.amounts.iter().sum::<i32>(), weight as i32 * unit);
         self.amounts.extend_from_within(..);
         self.amounts[rows..]
             .iter_mut()
             .zip(weights)
             .for_each(|(amount, weight)| *amount = weight * unit - *amount);
+        let share = |amount: i32| (f64::from(amount) / f64::from(total)) as f32;
         let channel =
-            |first_amount, share: f64| Channel { first_row: 0, first_amount, rows, share: share as f32 };
-        self.channels.extend([channel(0, share), channel(rows, 1.0 - share)]);
+            |first_amount, amount| Channel { first_row: 0, first_amount, rows, amount, share: share(amount) };
+        self.channels.extend([channel(0, upper), channel(rows, total - upper)]);
     }
 
     /// Bounds the gains of the features in `panels`, all of which the node is going to try.
@@ -124,8 +139,13 @@ impl Screen {
         let has_two = self.channels.len() == 2;
         for (features, panel) in panels.iter().filter(|(_, panel)| has_two || !panel.is_coarse()) {
             let amounts = if self.amounts.is_empty() { items.weights() } else { &self.amounts };
-            let node =
-                Node { channels: &self.channels, amounts, total: self.total, firm_side: self.firm_side };
+            let node = Node {
+                channels: &self.channels,
+                amounts,
+                total: self.total,
+                firm_side: self.firm_side,
+                entropy: self.entropy,
+            };
             let (ceilings, firm) = survey(panel, items.positions(), &node, &mut self.sums);
             for (&feature, ceiling) in features.iter().zip(ceilings) {
                 self.ceilings[feature] = ceiling;
@@ -155,7 +175,13 @@ impl Screen {
     #[inline]
     pub fn sweep(&mut self, feature: u32, draw: u32, ranks: &[Rank], items: &Items) {
         let amounts = if self.amounts.is_empty() { items.weights() } else { &self.amounts };
-        let node = Node { channels: &self.channels, amounts, total: self.total, firm_side: self.firm_side };
+        let node = Node {
+            channels: &self.channels,
+            amounts,
+            total: self.total,
+            firm_side: self.firm_side,
+            entropy: self.entropy,
+        };
         if self.waiting == self.sweeps.len() {
             self.sweeps.push(Default::default());
         }

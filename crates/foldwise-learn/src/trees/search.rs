@@ -120,13 +120,15 @@ impl<'a, C: Criterion> Search<'a, C> {
         self.stretches.clear();
         let (weight, Shortlist { anchor_leaf, slack, .. }) =
             (self.criterion.weight(&self.total), &self.shortlist);
-        let load = |scale: f64| self.screen.load(items, &self.labelled, weight, *anchor_leaf, slack / scale);
-        let is_screened = self.criterion.gini_scale().map(load).is_some()
-            && self
-                .criterion
-                .class_weights()
-                .is_none_or(|weights| self.screen.weigh_classes(items, &self.labelled, weights));
+        self.screen.load(items, &self.labelled, weight, *anchor_leaf, slack / self.criterion.screen_scale());
+        let is_screened = self
+            .criterion
+            .class_weights()
+            .is_none_or(|weights| self.screen.weigh_classes(items, &self.labelled, weights));
         if is_screened {
+            if self.criterion.is_entropy() {
+                self.screen.use_entropy();
+            }
             self.screen.survey(self.panels, self.ranked.len(), items);
         }
         for draw in 0..self.ranked.len() {

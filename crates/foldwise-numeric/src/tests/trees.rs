@@ -11,10 +11,27 @@ fn channels(amounts: &[i32], classes: usize) -> Vec<Channel> {
     let edge = |class: usize| amounts.len() * class * class / (classes * classes);
     let channel = |class: usize| {
         let (first, end) = (edge(class), edge(class + 1));
-        let share = amounts[first..end].iter().sum::<i32>() as f32 / amounts.iter().sum::<i32>() as f32;
-        Channel { first_row: first, first_amount: first, rows: end - first, share }
+        let amount = amounts[first..end].iter().sum::<i32>();
+        let share = amount as f32 / amounts.iter().sum::<i32>() as f32;
+        Channel { first_row: first, first_amount: first, rows: end - first, amount, share }
     };
     (0..classes).map(channel).collect()
+}
+
+fn entropy(amounts: impl Iterator<Item = f32> + Clone) -> f64 {
+    let total = f64::from(amounts.clone().sum::<f32>());
+    amounts.filter(|&amount| amount > 0.0).map(f64::from).map(|amount| amount * (total / amount).ln()).sum()
+}
+
+/// The node with these rows, scored by Gini impurity and by entropy.
+fn nodes<'a>(channels: &'a [Channel], amounts: &'a [i32]) -> [Node<'a>; 2] {
+    [None, Some(entropy(channels.iter().map(|own| own.amount as f32)) as f32)].map(|entropy| Node {
+        channels,
+        amounts,
+        total: amounts.iter().sum(),
+        firm_side: 1,
+        entropy,
+    })
 }
 
 fn plain_gain(node: &Node, goes_left: impl Fn(usize) -> bool) -> f32 {
@@ -22,6 +39,11 @@ fn plain_gain(node: &Node, goes_left: impl Fn(usize) -> bool) -> f32 {
         let rows = (own.first_row..own.first_row + own.rows).filter(|&row| goes_left(row));
         rows.map(|row| node.amounts[row] as f32).sum::<f32>()
     };
+    if let Some(before) = node.entropy {
+        let right = |own: &Channel| own.amount as f32 - left(own);
+        let after = entropy(node.channels.iter().map(left)) + entropy(node.channels.iter().map(right));
+        return (f64::from(before) - after) as f32;
+    }
     let (mass, total) = (node.channels.iter().map(left).sum::<f32>(), node.total as f32);
     let squares: f32 = node.channels.iter().map(|own| (left(own) - own.share * mass).powi(2)).sum();
     if mass > 0.0 && mass < total { squares * total / (mass * (total - mass)) } else { 0.0 }
@@ -51,10 +73,9 @@ fn a_survey_bounds_each_feature_and_is_exact_where_its_bins_are() {
     let positions: Vec<i32> = (0..400).step_by(2).collect();
     let amounts: Vec<i32> = whole(13, 3)[..200].iter().map(|&amount| amount as i32 + 1).collect();
     on_every_path(|| {
-        for classes in [2, 3] {
+        for (classes, impurity) in [(2, 0), (3, 0), (2, 1), (3, 1)] {
             let channels = channels(&amounts, classes);
-            let node =
-                Node { channels: &channels, amounts: &amounts, total: amounts.iter().sum(), firm_side: 1 };
+            let node = nodes(&channels, &amounts)[impurity];
             let (ceilings, firm) = survey(&panel, &positions, &node, &mut vec![7; 9]);
             let best = |place: usize, step: usize| {
                 let (own, is_levels) = (&values[place], kinds[place].0 == Binning::Levels);
@@ -67,7 +88,7 @@ fn a_survey_bounds_each_feature_and_is_exact_where_its_bins_are() {
             assert!(
                 ceilings[2] >= best(2, 1)
                     && ceilings[2] < best(2, 1) + 40.0
-                    && ceilings[4..].iter().all(|&x| x == 0.0)
+                    && ceilings[4..].iter().all(|&x| x < 1e-3)
             );
             assert!((firm - best(0, 1).max(best(1, 1)).max(best(2, 4))).abs() < 1e-3);
         }
@@ -80,7 +101,7 @@ fn a_sweep_bounds_the_gain_of_every_cut() {
         // Ranks from 32,760 cross the limit of 16 bits.
         let sizes = [(9, 1000), (50, 12), (60, 40), (700, 9), (700, 100), (700, 5000)];
         let cases = sizes.into_iter().flat_map(|size| [(size, 0, 2), (size, 0, 3), (size, 32_760, 3)]);
-        for ((rows, values), lowest, classes) in cases {
+        for (((rows, values), lowest, classes), impurity) in cases.flat_map(|case| [(case, 0), (case, 1)]) {
             let draws = |seed, bound: usize| {
                 noise(rows, seed).into_iter().map(move |x| (x.abs() * bound as f32) as i32)
             };
@@ -88,8 +109,7 @@ fn a_sweep_bounds_the_gain_of_every_cut() {
                 (draws(12, values).map(|x| x + lowest).collect(), draws(13, 3).map(|x| x + 1).collect());
             ranks.resize(cuts::padded_ranks(rows), ranks[0]);
             let channels = channels(&amounts, classes);
-            let node =
-                Node { channels: &channels, amounts: &amounts, total: amounts.iter().sum(), firm_side: 1 };
+            let node = nodes(&channels, &amounts)[impurity];
             let (gain, mut sweep) =
                 (|threshold| plain_gain(&node, |row| ranks[row] <= threshold), Sweep::default());
             assert!(cuts::sweep(&ranks, rows, &node, &mut sweep, &mut Default::default()));
