@@ -5,6 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::predictions::Choice;
+use crate::runner::checked;
 use crate::{Feature, Plan, Predictions, Result, Row, Split, Task, Text, Watch, usage_error};
 
 /// A way to fit models, preprocessing included. Its threads come from the current rayon pool.
@@ -72,10 +73,11 @@ pub fn refit<L: Learner + ?Sized>(
     splits: Range<usize>,
     watch: &Watch,
 ) -> Result<Predictions> {
+    plan.check(task, &splits)?;
     let parts = each_split(splits, watch, |index| {
         let split = plan.split(index);
         let model = learner.fit_split(task, &split, &watch.part(0.0))?;
-        let predictions = model.predict(&task.features, &split.test)?;
+        let predictions = checked(model.predict(&task.features, &split.test)?, task, split.test.len())?;
         Ok(Predictions { choices: model.choice().into_iter().collect(), ..predictions })
     })?;
     Ok(Predictions::join(parts))

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::table::number::any_of;
+
 /// What the per-class scores of [`Predictions`] mean.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ScoreKind {
@@ -65,17 +67,19 @@ impl Predictions {
         }
     }
 
-    /// Lays `parts` end to end.
+    /// Lays `parts` end to end. Their scores are probabilities only if all of theirs are.
     pub fn join(parts: impl IntoIterator<Item = Self>) -> Self {
         let mut parts: Vec<Self> = parts.into_iter().collect();
+        parts.retain(|part| !part.values.is_empty());
         if parts.len() <= 1 {
             return parts.pop().unwrap_or_default();
         }
         let total = |length: fn(&Self) -> usize| parts.iter().map(length).sum();
+        let only_ranks = |part: &Self| part.score_kind == ScoreKind::Decision;
         let mut whole = Self {
             values: Vec::with_capacity(total(|part| part.values.len())),
             scores: Vec::with_capacity(total(|part| part.scores.len())),
-            score_kind: parts[0].score_kind,
+            score_kind: if parts.iter().any(only_ranks) { ScoreKind::Decision } else { parts[0].score_kind },
             ..Self::default()
         };
         for part in parts {
@@ -86,6 +90,14 @@ impl Predictions {
         }
         whole
     }
+}
+
+/// Whether `scores`, one for each of the `classes` in each row, are probabilities but for rounding.
+pub fn are_probabilities(scores: &[f64], classes: usize) -> bool {
+    /// How far rounded probabilities may be from adding up to one.
+    const ROUNDING: f64 = 0.011;
+    !any_of(scores, |score| !(0.0..=1.0 + 1e-6).contains(&score))
+        && scores.chunks_exact(classes).all(|row| (row.iter().sum::<f64>() - 1.0).abs() <= ROUNDING)
 }
 
 /// The position of the highest of `scores`; a tie goes to the first.

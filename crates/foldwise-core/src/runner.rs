@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use crate::learner::refit;
+use crate::predictions::are_probabilities;
 use crate::table::number::any_of;
 use crate::{Error, Learner, Plan, Predictions, Result, ScoreKind, Task, Watch, data_error};
 
@@ -55,7 +56,8 @@ impl Job<'_> {
             (Instant::now(), self.watch.part(splits.len() as f64 / self.plan.len() as f64));
         let predictions = contain(|| {
             watch.check()?;
-            if self.refit {
+            self.plan.check(task, &splits)?;
+            if self.refit || splits.is_empty() {
                 refit(self.learner, task, self.plan, splits, &watch)
             } else {
                 self.learner.resample(task, self.plan, splits, &watch)
@@ -92,7 +94,9 @@ pub fn run_here(task: &Task, jobs: &[Job]) -> Vec<Outcome> {
 }
 
 /// `predictions` if they can be scored as those of `rows` rows of `task`. Outside models may give anything.
-pub fn checked(predictions: Predictions, task: &Task, rows: usize) -> Result<Predictions, Error> {
+///
+/// Scores that are called probabilities, and are none, only rank.
+pub fn checked(mut predictions: Predictions, task: &Task, rows: usize) -> Result<Predictions, Error> {
     let (given, classes) = (predictions.values.len(), task.classes().map(|classes| classes.names.len()));
     let width = classes.filter(|_| predictions.score_kind != ScoreKind::None).unwrap_or(0);
     if given != rows || predictions.scores.len() != rows * width {
@@ -101,6 +105,12 @@ pub fn checked(predictions: Predictions, task: &Task, rows: usize) -> Result<Pre
             "the model gave {given} predictions and {scores} scores, where {rows} and {expected} were due",
             "模型给出了 {given} 个预测和 {scores} 个得分，应为 {rows} 个和 {expected} 个"
         ));
+    }
+    if predictions.score_kind == ScoreKind::Probability
+        && width > 0
+        && !are_probabilities(&predictions.scores, width)
+    {
+        predictions.score_kind = ScoreKind::Decision;
     }
     let is_answer = |&value: &f64| match classes {
         Some(classes) => f64::from(value as u32) == value && value < classes as f64,

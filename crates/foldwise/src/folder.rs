@@ -74,6 +74,11 @@ impl<'a> Folder<'a> {
         Ok(())
     }
 
+    /// Whether a claimed file holds earlier output.
+    pub fn replaces_any(&self) -> bool {
+        !self.replaced.is_empty()
+    }
+
     /// The entry of the file `name`, if that is still as foldwise wrote it.
     fn unchanged(&self, name: &str) -> Option<Entry> {
         let is_recorded = self.recorded.iter().any(|entry| entry.name == name);

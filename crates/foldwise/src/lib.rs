@@ -69,16 +69,18 @@ pub use check::check;
 pub use compare::{Candidate, CompareOptions, compare};
 pub use data::{Data, Input, Loaded};
 pub use foldwise_core::learner::refit;
-pub use foldwise_core::plan::Design;
+pub use foldwise_core::plan::{Design, Sizes};
 pub use foldwise_core::predictions::Choice;
 pub use foldwise_core::runner::{Executor, Job, Outcome};
 pub use foldwise_core::scoring::PairedTest;
-pub use foldwise_core::task::{Classes, DataSummary, DateOrder, Groups, Role, Roles, TaskKind, Times};
+pub use foldwise_core::task::{
+    Classes, ColumnKind, ColumnSummary, DataSummary, DateOrder, Groups, Ignored, Role, Roles, TaskKind, Times,
+};
 pub use foldwise_core::{
     Document, Error, ErrorKind, Evaluation, Feature, Finding, FindingCode, Lang, Learner, Model, Plan,
     Predictions, Result, Row, ScoreKind, Split, Table, Target, Task, Text, Watch, document, table,
 };
-pub use foldwise_io::ReadOptions;
+pub use foldwise_io::{Expected, ReadOptions};
 pub use foldwise_learn::{Balance, Impute, Scale, Settings};
 pub use model::{Fit, FitOptions, FittedModel, Predicted, fit};
 pub use save::{SaveOptions, save};

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use foldwise_core::document::Evaluation;
-use foldwise_core::{Lang, Result, Watch, fold_file};
+use foldwise_core::{Lang, Result, Watch, fold_file, usage_error};
 use foldwise_report::export::{self, Rasteriser};
 use foldwise_report::{Report, json};
 use rayon::prelude::*;
@@ -52,7 +52,8 @@ struct Contents<'a> {
 
 /// Writes the report, its figures and the result files into `folder`, which is made if need be.
 ///
-/// Nothing is replaced until every file is complete, so a failure leaves earlier results whole.
+/// Nothing is replaced until every file is complete, so a failure leaves earlier results whole. So does a run that was
+/// stopped, unless `overwrite` is set.
 ///
 /// ```
 /// use foldwise::{CompareOptions, Data, SaveOptions};
@@ -64,11 +65,18 @@ struct Contents<'a> {
 /// # Ok::<(), foldwise_core::Error>(())
 /// ```
 pub fn save(evaluation: &Evaluation, folder: impl AsRef<Path>, options: &SaveOptions) -> Result<()> {
+    evaluation.check()?;
     let report = Report::new(evaluation, options.lang, options.command.as_deref());
     let figures = figure_files(&report, options.png)?;
     let contents = Contents { evaluation, report, lang: options.lang };
     let mut folder = Folder::open(folder.as_ref(), options.overwrite, &options.inputs)?;
     folder.claim(FILES.iter().map(|(name, _)| *name).chain(figures.iter().map(|(name, _)| name.as_str())))?;
+    if evaluation.document.run.interrupted && folder.replaces_any() && !options.overwrite {
+        return Err(usage_error!(
+            "the run was stopped, so it does not replace earlier results; choose another folder, or set overwrite",
+            "本次运行已中断，不会覆盖先前的结果；请另选文件夹，或设置 overwrite"
+        ));
+    }
     let stage = |name: &str, write: &dyn Fn(&mut dyn Write) -> io::Result<()>| {
         let mut file = folder.stage(name)?;
         write(&mut file).map_err(|cause| file.error(&cause))?;

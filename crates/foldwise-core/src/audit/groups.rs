@@ -4,28 +4,27 @@ use std::collections::HashSet;
 
 use super::duplicates::numbered_groups;
 use super::likeness::Variable;
+use super::parts::{Cut, counter, cuts_of, part};
 use super::resemblance::{Judge, Prior};
 use super::{Remedy, Subject, Suspect, can_move_a_score};
 use crate::hash::mix_text;
-use crate::table::number::sort_key;
-use crate::table::number::{are_whole, is_missing};
+use crate::table::number::{are_whole, is_missing, sort_key};
 use crate::table::period::are_periods;
-use crate::table::{Column, Values, excerpt, has_more_than};
-use crate::task::{ColumnKind, ColumnSummary, Groups, Role, count_codes, groups_of, words_of};
+use crate::table::{Column, Values, excerpt};
+use crate::task::{
+    ColumnKind, ColumnSummary, Groups, Role, count_codes, groups_of, is_named_id, measurement_among, words_of,
+};
 use crate::wording::{argument, percent_of};
 use crate::{FindingCode, Row, Task, text};
 
 const NAMES: &str = "subject subj patient participant person individual speaker writer author user customer client \
     student donor animal mouse family household site hospital center centre clinic school store firm company ticker \
-    batch session recording device machine group cluster pid \
+    batch session recording device machine group cluster pid sample specimen 样品 样本 标本 \
     患者 病人 受试者 被试 用户 客户 学生 姓名 医院 中心 学校 批次 设备 企业 公司 股票 证券";
 const CHINESE_ENDINGS: &[&str] = &["名称", "简称", "姓名"];
 const ENDINGS: &[&str] = &["id", "no", "nr", "nbr", "num", "number", "code", "name", "#"];
 
 const MOST_SUSPECTS: usize = 2;
-
-/// The most different starts of identifiers whose rest may name a group.
-const MOST_STARTS: usize = 4;
 
 /// Whether the column's name or role says that it identifies something.
 pub(super) fn is_telling(column: &ColumnSummary) -> bool {
@@ -40,13 +39,6 @@ pub(super) fn is_telling(column: &ColumnSummary) -> bool {
         _ => false,
     };
     named || (column.role == Role::Identifier && column.kind != ColumnKind::Date)
-}
-
-/// The part of an identifier before one of its [`breaks`], or after the first.
-#[derive(Clone, Copy)]
-enum Cut {
-    Before(usize),
-    AfterFirst,
 }
 
 /// A way to group the rows: by a column, or by a part of its text.
@@ -100,15 +92,12 @@ fn candidates<'a>(column: &'a Column, summary: &ColumnSummary) -> Vec<Candidate<
         return Vec::new();
     }
     let levels: &[String] = match &column.values {
-        Values::Numbers(numbers) if !are_whole(numbers) => return Vec::new(),
         Values::Numbers(_) => &[],
+        Values::Text { levels, .. } if measurement_among(levels).is_some() && !is_named_id(&column.name) => {
+            return Vec::new();
+        }
         Values::Text { levels, .. } => levels,
     };
-    let is_identifier = summary.role == Role::Identifier || summary.kind == ColumnKind::Text;
-    let cuts = levels
-        .get(levels.len() / 2)
-        .filter(|_| is_identifier && !is_date)
-        .map_or(0, |level| breaks(level).take(4).count());
     let candidate = |cut: Option<Cut>| {
         let key = |level: &String| (!is_missing(level)).then(|| mix_text(0, part(level, cut)) as i64);
         let prior = match levels {
@@ -125,26 +114,21 @@ fn candidates<'a>(column: &'a Column, summary: &ColumnSummary) -> Vec<Candidate<
         let is_doubtful = filled_down.is_some() && 3 * summary.missing < 2 * column.rows();
         Candidate { prior: if is_doubtful { Prior::Categories } else { prior }, filled_down, ..plain }
     };
-    // Eyes, sides and visits are few, and may stand before the patient: `OD_001`.
-    let few_starts =
-        || !has_more_than(MOST_STARTS, levels.iter().map(|level| part(level, Some(Cut::Before(0)))));
-    let ending = (cuts > 0 && few_starts()).then_some(Cut::AfterFirst);
-    std::iter::once(None).chain((0..cuts).map(Cut::Before).chain(ending).map(Some)).map(candidate).collect()
-}
-
-/// Where `P01_3`, `P01R3` or `P01 (2)` could be cut: at a separator, or where digits end.
-fn breaks(text: &str) -> impl Iterator<Item = usize> {
-    let is_break =
-        |pair: &[u8]| b"_-./:#".contains(&pair[1]) || (pair[0].is_ascii_digit() && !pair[1].is_ascii_digit());
-    text.as_bytes().windows(2).zip(1..).filter(move |(pair, _)| is_break(pair)).map(|(_, place)| place)
-}
-
-fn part(text: &str, cut: Option<Cut>) -> &str {
-    match cut {
-        None => text,
-        Some(Cut::Before(place)) => breaks(text).nth(place).map_or(text, |end| &text[..end]),
-        Some(Cut::AfterFirst) => breaks(text).next().map_or(text, |start| &text[start..]),
-    }
+    let is_identifier = !is_date && (summary.role == Role::Identifier || summary.kind == ColumnKind::Text);
+    let cuts = match &column.values {
+        // Repeats of sample 7 may be 7.1 and 7.2.
+        Values::Numbers(numbers) if !are_whole(numbers) => {
+            let is_named = is_telling(summary) || is_named_id(&column.name);
+            return Vec::from_iter(is_named.then(|| candidate(Some(Cut::Before(0)))));
+        }
+        _ if !is_identifier => Vec::new(),
+        Values::Numbers(numbers) => {
+            let known = numbers.iter().filter(|number| !number.is_nan());
+            Vec::from_iter(counter(known.map(|number| Some((number % 100.0) as usize))))
+        }
+        Values::Text { .. } => cuts_of(levels),
+    };
+    std::iter::once(None).chain(cuts.into_iter().map(Some)).map(candidate).collect()
 }
 
 /// Whether keeping the `coarse` groups whole keeps the `fine` ones whole too.
@@ -166,7 +150,10 @@ impl Candidate<'_> {
 
     fn key_at(&self, place: usize) -> Option<i64> {
         match &self.column.values {
-            Values::Numbers(numbers) => Some(numbers[place]).filter(|number| !number.is_nan()).map(sort_key),
+            Values::Numbers(numbers) => {
+                let unit = if matches!(self.cut, Some(Cut::BeforeCounter)) { 100.0 } else { 1.0 };
+                (!numbers[place].is_nan()).then(|| sort_key((numbers[place] / unit).trunc()))
+            }
             Values::Text { codes, .. } => self.level_keys.get(codes[place] as usize).copied().flatten(),
         }
     }

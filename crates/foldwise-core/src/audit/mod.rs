@@ -3,11 +3,13 @@
 //! The screens only raise suspicion. Each suspect carries the change that would close its leak, so
 //! that the caller can evaluate again and learn what the leak is worth.
 
+mod aftermath;
 mod duplicates;
 mod groups;
 mod indicators;
 mod likeness;
 mod overlap;
+mod parts;
 mod recommend;
 mod resemblance;
 mod sums;

@@ -1,11 +1,13 @@
-//! Finds a few columns whose weighted sum is a numeric target, by forward selection.
+//! Finds columns whose weighted sum is a numeric target, by forward selection.
 
 use super::likeness::some_rows;
 use crate::task::pick;
 use crate::{Feature, Row};
 
 const ROWS: usize = 400;
-const MOST_TERMS: usize = 12;
+
+/// Past this many terms, the search goes on only if they explain this share of the variance, as a scale's items do.
+const FEW_TERMS: (usize, f64) = (12, 0.3);
 
 /// The share of the target's variance that an identity may leave, through rounding.
 const LEFT: f64 = 1e-4;
@@ -49,7 +51,9 @@ fn select<'a>(features: &[&'a Feature], target: &[f64], rows: &[Row]) -> Option<
         .collect();
     let mut chosen = Vec::new();
     // With few rows to each term, noise could be fitted too.
-    while chosen.len() < MOST_TERMS.min(rows.len() / 8) {
+    while chosen.len() < rows.len() / 8
+        && (chosen.len() < FEW_TERMS.0 || dot(&left, &left) < 1.0 - FEW_TERMS.1)
+    {
         let gains = unused.iter().enumerate().filter_map(|(place, (_, column))| {
             let square = Some(dot(column, column)).filter(|square| *square > 1e-14)?;
             Some((place, dot(column, &left).powi(2) / square))

@@ -3,7 +3,7 @@
 //! The bar is near perfection, because nothing in a table tells a merely strong feature from a leak.
 
 use super::likeness::{Pair, Variable, in_order_of, shuffled, some_rows};
-use super::{Remedy, Suspect, indicators, sums};
+use super::{Remedy, Suspect, aftermath, indicators, sums};
 use crate::table::listing;
 use crate::table::number::sort_key;
 use crate::wording::argument;
@@ -52,7 +52,8 @@ impl<'a> Look<'a> {
 /// The columns that give the target away, apart from those `explained` as groups or times.
 pub(super) fn suspect(task: &Task, target: &Variable, explained: &[&String]) -> Option<Suspect> {
     let (mut alone, rest): (Vec<&Feature>, Vec<&Feature>) = {
-        let gives_away = screen(task, target);
+        let sorts = screen(task, target);
+        let gives_away = |feature: &&Feature| sorts(feature) || aftermath::marks_a_class(task, feature);
         task.features.iter().filter(|feature| !explained.contains(&&feature.name)).partition(gives_away)
     };
     let summed = match task.classes() {

@@ -15,6 +15,8 @@ const WORDS: &[&str] = &["date", "datetime", "timestamp"];
 /// Names that mark a time only when they stand alone: `reaction_time` is a quantity.
 const NAMES: &[&str] =
     &["time", "year", "week", "day", "period", "时间", "日期", "年", "年份", "年度", "年月", "时间戳"];
+/// Words that mark a time when the numbers run on in the file's order, or are seconds since 1970.
+const HINTS: &str = "time t ts dt at elapsed start sec secs seconds ms tick frame step 时间 时刻 帧";
 /// Names that mark a time when the numbers run on past one year's, in the file's order. Else they may be ages.
 const SEASONS: &[&str] = &["month", "quarter", "月份", "季度"];
 /// Names that leave no doubt that `202403` is a month.
@@ -50,13 +52,19 @@ fn count_time(name: &str, numbers: &[f64]) -> bool {
     let is_month =
         |digits: f64| YEARS.contains(&(digits / 100.0)) && (0.99..12.01).contains(&(digits % 100.0));
     let runs_on = || {
-        let falls = numbers.windows(2).filter(|pair| pair[1] < pair[0]).count();
-        10 * falls < numbers.len()
+        let count = |way: f64| numbers.windows(2).filter(|pair| way * (pair[1] - pair[0]) > 0.0).count();
+        10 * count(-1.0) < numbers.len() && 2 * count(-1.0) < count(1.0)
     };
     let spans_years = || has_more_than(12, known().map(|number| number.to_bits()));
     let are_months = || [1.0, 100.0].iter().any(|unit| known().all(|number| is_month(number * unit)));
+    let is_epoch = |per_second: f64| known().all(|number| (1e9..2.2e9).contains(&(number / per_second)));
+    let is_hint = |word: &String| {
+        HINTS.split(' ').any(|hint| hint == word || (!hint.is_ascii() && word.ends_with(hint)))
+    };
+    let is_clock = || runs_on() || [1.0, 1e3, 1e6, 1e9].into_iter().any(is_epoch);
     let name = words.concat();
     words.iter().any(|word| WORDS.contains(&word.as_str()))
+        || (words.iter().any(is_hint) && is_clock())
         || NAMES.contains(&name.as_str())
         || (MONTHS.contains(&name.as_str()) && are_months())
         || ((are_months() || (SEASONS.contains(&name.as_str()) && runs_on())) && spans_years())

@@ -16,7 +16,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::task::DataSummary;
-use crate::{Finding, Plan, Predictions, Table, Task, Text};
+use crate::{Finding, Plan, Predictions, Result, Table, Task, Text, usage_error};
 
 /// The version of the document's layout.
 pub const FORMAT: u32 = 1;
@@ -37,6 +37,27 @@ pub struct Evaluation {
     pub plans: Vec<Plan>,
     /// For each of the document's `results`, its splits' test rows in turn; `None` where it failed.
     pub predictions: Vec<Option<Predictions>>,
+}
+
+impl Evaluation {
+    /// Fails unless the document's results still stand beside their plans and predictions.
+    pub fn check(&self) -> Result<()> {
+        let Document { models, schemes, results, .. } = &self.document;
+        let due =
+            models.iter().flat_map(|model| schemes.iter().map(move |scheme| (&model.model, &scheme.cv)));
+        let is_sized = |(scheme, own): (&SchemeSummary, &Option<Predictions>)| {
+            own.as_ref().is_none_or(|own| own.values.len() == scheme.predictions)
+        };
+        let is_whole = due.eq(results.iter().map(|cell| (&cell.model, &cell.cv)))
+            && (self.predictions.len(), self.plans.len()) == (results.len(), schemes.len())
+            && schemes.iter().cycle().zip(&self.predictions).all(is_sized);
+        is_whole.then_some(()).ok_or_else(|| {
+            usage_error!(
+                "the document's results no longer match the evaluation's predictions; sort or filter a copy of them",
+                "文档中的结果已与评估的预测不再对应；请在副本上排序或筛选"
+            )
+        })
+    }
 }
 
 /// What `compare` and `score` found.

@@ -6,6 +6,8 @@ mod draws;
 mod split;
 mod summary;
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 pub(crate) use buckets::Buckets;
@@ -15,7 +17,7 @@ pub(crate) use split::{Side, Window, rows_where, rows_with};
 pub use split::{Sizes, Split};
 pub use summary::{SideSummary, SplitSummary};
 
-use crate::Row;
+use crate::{Result, Row, Task, usage_error};
 
 /// How the splits of a plan relate to one another, which decides the statistics that suit it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -99,6 +101,10 @@ impl Plan {
     }
 
     /// Each repeat gives every row a fold below `folds`; each fold is tested against the rest.
+    ///
+    /// # Panics
+    ///
+    /// If a row's fold is not below `folds`.
     pub fn partitions(folds: usize, repeats: Vec<Vec<u32>>) -> Self {
         let rows = repeats.first().map_or(0, Vec::len);
         let design = Design::KFold { folds, repeats: repeats.len() };
@@ -126,6 +132,18 @@ impl Plan {
 
     pub(crate) fn with_groups(self, grouped: bool) -> Self {
         Self { grouped, ..self }
+    }
+
+    /// Fails unless this is a plan for as many rows as `task` has, and has these `splits`.
+    pub(crate) fn check(&self, task: &Task, splits: &Range<usize>) -> Result<()> {
+        let (own, rows, count) = (self.rows, task.rows(), self.len());
+        if own == rows && splits.end <= count {
+            return Ok(());
+        }
+        Err(usage_error!(
+            "the plan has {count} splits of {own} rows, so it cannot give splits {splits:?} of {rows} rows",
+            "划分方案含 {own} 行的 {count} 次划分，无法给出 {rows} 行的第 {splits:?} 次划分"
+        ))
     }
 
     /// The number of rows in the task.

@@ -7,8 +7,8 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use super::number::{count_missing, is_missing, spell};
-use super::{Cells, Decimal, typing, undefused};
-use crate::{Error, Result, Row};
+use super::{Cells, Decimal, cell_error, typing, undefused};
+use crate::{Error, Result, Row, text};
 
 /// The code of an empty cell in a [`Values::Text`] column.
 pub const EMPTY: u32 = u32::MAX;
@@ -123,6 +123,21 @@ impl Column {
     /// The column with `007` for 7, if its text was kept.
     pub fn as_written(&self) -> &Self {
         self.written.as_deref().unwrap_or(self)
+    }
+
+    /// Fails if the column has a fault, or a code that stands for no level.
+    pub(super) fn check(&self) -> Result<()> {
+        self.fault.clone().map_or(Ok(()), Err)?;
+        let Values::Text { codes, levels } = &self.values else { return Ok(()) };
+        let Some(row) = codes.iter().position(|&code| code != EMPTY && code as usize >= levels.len()) else {
+            return Ok(());
+        };
+        let (code, count) = (codes[row], levels.len());
+        let fault = text!(
+            "code {code} is none of the {count} levels, which are numbered from 0",
+            "编码 {code} 不对应 {count} 个取值中的任何一个（编码从 0 开始）"
+        );
+        Err(cell_error(row, &self.name, fault))
     }
 
     /// The number of rows.

@@ -101,10 +101,15 @@ impl Table {
         self.columns.iter().find(|column| column.name.eq_ignore_ascii_case(name))
     }
 
-    /// Fails unless there are rows, every column has them all and no fault, and no limit is passed.
+    /// Fails unless there are rows, every column has them all, a name of its own and no fault, and no limit is passed.
     pub fn check(&self) -> Result<()> {
-        if let Some(fault) = self.columns.iter().find_map(|column| column.fault.clone()) {
-            return Err(fault);
+        self.columns.iter().try_for_each(Column::check)?;
+        let mut names = foldhash::HashSet::default();
+        if let Some(Column { name, .. }) = self.columns.iter().find(|column| !names.insert(&column.name)) {
+            return Err(data_error!(
+                "two columns are called \"{name}\"; rename one",
+                "有两列都名为“{name}”；请重命名其中一列"
+            ));
         }
         let rows = self.rows();
         if let Some(uneven) = self.columns.iter().find(|column| column.rows() != rows) {

@@ -42,9 +42,24 @@ pub fn is_zero_padded(cell: &str) -> bool {
     cell.len() > 1 && cell.starts_with('0') && cell.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// Whether `cell`, which is read as missing among numbers, may be meant as 0.
+/// Whether `cell`, which is read as missing among numbers, may be meant as 0 or as less than can be measured.
 pub fn may_be_zero(cell: &str) -> bool {
-    matches!(cell, "无" | "none" | "nil" | "Nil")
+    const WORDS: &[&str] = &[
+        "无",
+        "未见",
+        "阴性",
+        "未检出",
+        "nil",
+        "neg",
+        "negative",
+        "nd",
+        "n.d.",
+        "not detected",
+        "undetected",
+        "bdl",
+        "<lod",
+    ];
+    cell == "none" || is_among(WORDS, cell)
 }
 
 /// Whether `cell` marks a missing value, also among categories.

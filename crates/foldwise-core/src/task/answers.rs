@@ -18,6 +18,9 @@ const DENIALS: [&str; 6] = ["未", "无", "非", "没有", "no ", "without "];
 /// The opposite of these is what a study looks for.
 const NORMAL: [&str; 6] = ["正常", "健康", "存活", "生存", "合格", "良性"];
 
+/// What Wenjuanxing writes for a question that was skipped or left blank.
+pub(super) const UNANSWERED: [&str; 2] = ["(跳过)", "(空)"];
+
 pub(super) fn means(words: &[&str], label: &str) -> bool {
     words.contains(&spelling_key(label).as_str())
 }

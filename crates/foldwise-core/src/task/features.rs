@@ -1,14 +1,14 @@
 //! A table's column as a model's input: finite numbers, or codes of sorted categories.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::answers::mixed_answers;
+use super::compounds;
 use super::labels::Labels;
 use super::times::seconds_in;
 use super::{DateOrder, Feature, pick_numbered};
 use crate::table::date::{DAY, are_dates};
-use crate::table::number::{Mark, any_of, bound_in, is_missing_number, is_number, parse, spell};
+use crate::table::number::{Mark, any_of, bound_in, is_missing_number, may_be_zero, parse, spell};
 use crate::table::{Column, EMPTY, Values, cell_error, excerpt, limits, listing};
 use crate::{Finding, FindingCode, Result, Row, Text, text};
 
@@ -29,7 +29,7 @@ pub(super) fn read_feature(
             labels.clear(|level| column.marks_missing(level));
             findings.extend(labels.merge_spellings(&column.name));
             let Labels { codes, names } = labels.sorted();
-            findings.extend(numbers_as_categories(&column.name, &names));
+            findings.extend(compounds::finding(&column.name, &names));
             findings.extend(mixed_answers(&column.name, &names));
             Ok(categorical(&column.name, codes.into_iter(), names))
         }
@@ -103,15 +103,16 @@ pub(super) fn check_magnitude(name: &str, numbers: &[f64], row_numbers: &[u32]) 
 /// Names the cells of a column of numbers that were read as their bound, and those read as missing.
 pub(super) fn stray_findings(column: &Column) -> impl Iterator<Item = Finding> {
     let Column { name, strays, .. } = column;
-    let (bounds, words): (Vec<_>, Vec<_>) = strays.iter().partition(|(_, word)| bound_in(word).is_some());
+    let (bounds, mut words): (Vec<_>, Vec<_>) = strays.iter().partition(|(_, word)| bound_in(word).is_some());
+    words.retain(|(_, word)| !may_be_zero(word));
     [bound_finding(name, &bounds), word_finding(name, words), zero_finding(column)].into_iter().flatten()
 }
 
 fn zero_finding(Column { name, may_be_zero, .. }: &Column) -> Option<Finding> {
     let word = may_be_zero.as_ref()?;
     let message = text!(
-        "Column \"{name}\" holds numbers, so \"{word}\" was read as missing. If it means zero, replace it by 0: the scores may change a lot.",
-        "列“{name}”是数值列，其中的“{word}”已按缺失值处理。若它表示零，请改为 0：得分可能因此大不相同。"
+        "Column \"{name}\" holds numbers, so \"{word}\" was read as missing. If it means none, or too little to measure, replace it by 0 or by that limit: the scores may change a lot.",
+        "列“{name}”是数值列，其中的“{word}”已按缺失值处理。若它表示没有或低于检出限，请改为 0 或该限值：得分可能因此大不相同。"
     );
     Some(Finding { code: FindingCode::TextInNumbers, columns: vec![name.clone()], message })
 }
@@ -122,27 +123,6 @@ fn bound_finding(name: &str, bounds: &[&(Row, String)]) -> Option<Finding> {
     let message = text!(
         "In column \"{name}\", a value beyond a bound was read as that bound ({count} in all): \"{cell}\" as {bound}. Write a number there if you want another.",
         "列“{name}”中有 {count} 个超出界限的值已按界限值读取，如“{cell}”读作 {bound}。如需其他取值，请直接填写数值。"
-    );
-    Some(Finding { code: FindingCode::TextInNumbers, columns: vec![name.into()], message })
-}
-
-/// The finding for categories that are mostly different numbers, bare or with units as in `3.3cm` and `26mm`.
-fn numbers_as_categories(name: &str, levels: &[String]) -> Option<Finding> {
-    // A band such as `20-29` is a category, and so are a few numbers with many endings, as in `1A` and `1B`.
-    let amounts = levels.iter().filter_map(|level| {
-        let end =
-            level.find(|letter: char| letter.is_alphabetic() || letter == '+').filter(|_| !is_number(level));
-        Some(level[..end.unwrap_or(level.len())].trim_end()).filter(|amount| is_number(amount))
-    });
-    let (count, numbered) = (HashSet::<_>::from_iter(amounts.clone()).len(), amounts.count());
-    let word = levels
-        .iter()
-        .find(|level| !is_number(level))
-        .filter(|_| count > 20 && 2 * numbered > levels.len())?;
-    let word = excerpt(word);
-    let message = text!(
-        "Column \"{name}\" has {count} different numbers, but so much text, such as \"{word}\", that it was read as categories. If it is an amount, write it as numbers in one unit.",
-        "列“{name}”有 {count} 个不同的数值，但“{word}”之类的文本太多，因此被当作类别。若它是数量，请统一单位并改为数值。"
     );
     Some(Finding { code: FindingCode::TextInNumbers, columns: vec![name.into()], message })
 }

@@ -3,6 +3,7 @@
 mod align;
 mod answers;
 mod codes;
+mod compounds;
 mod features;
 mod groups;
 mod identifier;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use align::{Aligned, align, prepare_test};
+pub(crate) use compounds::measurement_among;
 pub use features::feature_of;
 pub use groups::groups_of;
 pub(crate) use groups::is_missing_group;

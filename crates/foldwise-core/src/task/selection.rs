@@ -2,7 +2,7 @@
 
 use super::features::read_feature;
 use super::identifier::{Identifier, MOST_CATEGORIES};
-use super::{Feature, Role, Roles, Target, Task};
+use super::{Feature, Role, Roles, Target, Task, compounds, is_named_id};
 use crate::table::number::is_missing;
 use crate::table::{Column, EMPTY, Table, Values, has_more_than, listing};
 use crate::{Finding, FindingCode, Result, Text, data_error, text};
@@ -54,10 +54,20 @@ fn judge(
     let column = &table.columns[position];
     let name = &column.name;
     let mut leave_out = |role, code, reason: Text| {
+        let rewriting = match &column.values {
+            Values::Text { levels, .. } if code == FindingCode::IdColumn && !is_named_id(name) => {
+                compounds::advice(levels)
+            }
+            _ => None,
+        };
+        let advice = rewriting.unwrap_or_else(|| {
+            text!("To use it anyway, list it in --features.", "如仍要使用，请把它列入 --features。")
+        });
         let message = text!(
-            "Column \"{name}\" was left out: {reason}. To use it anyway, list it in --features.",
-            "已排除列“{name}”：{reason}。如仍要使用，请把它列入 --features。",
-            reason = reason
+            "Column \"{name}\" was left out: {reason}. {advice}",
+            "已排除列“{name}”：{reason}。{advice}",
+            reason = reason,
+            advice = advice
         );
         findings.push(Finding { code, columns: vec![name.clone()], message });
         (role, Some(reason))

@@ -1,6 +1,6 @@
 //! The target column as classes, numbers or labels, and the rows that have one.
 
-use super::answers::{NO, YES, means, means_yes_beside, mixed_answers};
+use super::answers::{NO, UNANSWERED, YES, means, means_yes_beside, mixed_answers};
 use super::features::{check_magnitude, stray_findings, word_finding};
 use super::labels::{Labels, count_codes};
 use super::{Classes, Roles, Target, TaskKind, is_named_id, pick_numbered};
@@ -83,7 +83,9 @@ fn read_classes(
     findings.extend(word_finding(&column.name, slips));
     let marker = if matches!(column.values, Values::Numbers(_)) { NONE } else { "NA" };
     let marker_is_class = is_a_class(marker, &labels.names, &counts);
-    labels.clear(|name| if name == marker { !marker_is_class } else { is_missing(name) });
+    labels.clear(|name| {
+        if name == marker { !marker_is_class } else { is_missing(name) || means(&UNANSWERED, name) }
+    });
     findings.extend(labels.merge_spellings(&column.name));
     let Labels { mut codes, mut names } = labels.sorted();
     restore_zeros(column, &codes, &mut names);

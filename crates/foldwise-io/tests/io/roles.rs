@@ -223,3 +223,37 @@ fn nines_far_from_the_other_numbers_are_named() {
         finding(&prepared, FindingCode::MissingCode).unwrap().contains("age (999), agree (-9), y (-999).")
     );
 }
+
+#[test]
+fn small_negative_codes_are_named_and_scales_below_zero_are_not() {
+    let line = |row: usize| {
+        let (item, height) = if row % 7 == 1 { (-3, -1.0) } else { (1 + row as i32 % 5, 160.5 + row as f64) };
+        format!(
+            "{item},{height},{},{},{}",
+            row as i32 % 9 - 2,
+            [-3, -2, -1, 1, 2, 3][row % 6],
+            [-1, 1][row % 2]
+        )
+    };
+    let prepared = load(lines("item,height,degrees,scale,y", 50, line));
+    assert!(finding(&prepared, FindingCode::MissingCode).unwrap().contains(": item (-3), height (-1)."));
+}
+
+#[test]
+fn a_skipped_question_is_no_class() {
+    let prepared =
+        load(lines("x,y", 40, |row| format!("{row}.5,{}", ["1", "2", "(跳过)", "（空）"][row % 4])));
+    assert_eq!(classes(&prepared), [("1", 10), ("2", 10)]);
+}
+
+#[test]
+fn a_negative_result_among_numbers_may_mean_zero() {
+    for word in ["阴性", "ND", "无"] {
+        let cell = |row: usize| if row % 5 == 1 { word.to_owned() } else { format!("{row}.5") };
+        let prepared = load(lines("level,y", 40, |row| format!("{},{}", cell(row), row % 2)));
+        assert!(
+            finding(&prepared, FindingCode::TextInNumbers).unwrap().contains("replace it by 0"),
+            "{word}"
+        );
+    }
+}

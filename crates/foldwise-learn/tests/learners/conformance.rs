@@ -161,6 +161,24 @@ fn shared_equals_refit_when_small_groups_are_left_out() {
     }
 }
 
+/// Some groups hold the only rows of a level, or take a kept level's place from it. One is far larger than the rest.
+#[test]
+fn knn_and_the_svm_equal_their_refit_when_splits_lack_a_few_rows() {
+    for (class_count, make) in [
+        (0, awkward as fn(_, _, _) -> Task),
+        (3, extreme),
+        (2, many_levels),
+        (2, |rows, classes, seed| wide(rows, 12, classes, seed)),
+    ] {
+        let mut task = make(320, class_count, 7);
+        let codes: Vec<u32> = (0..task.rows() as u32).map(|row| row.saturating_sub(30) / 3).collect();
+        let names: Vec<String> = (0..=codes[task.rows() - 1]).map(|group| format!("{group:03}")).collect();
+        task.groups = Some(Groups { name: "group".into(), codes, names: names.into() });
+        let specs = ["knn", "knn:k=14,weights=distance", "knn:k=2,metric=manhattan", "svm"];
+        assert_shared_equals_refit(&task, &specs, &["loo"], &Settings::default());
+    }
+}
+
 /// Groups of near rows stay together down a tree. Some hold copies of other groups' rows, or a node's only gaps.
 #[test]
 fn trees_equal_their_refit_on_random_tables_of_small_groups() {

@@ -63,6 +63,7 @@ pub fn fit(data: &Data, options: &FitOptions) -> Result<Fit> {
     let learner = foldwise_learn::build(spec, &task, &options.settings)?;
     refuse_idle_tuning(options, learner.tunes())?;
     let model = probe::fit_all(&*learner, &task, &options.watch).map_err(|error| error.within(spec))?;
+    options.watch.advance(1.0)?;
     let no_rules = || {
         usage_error!(
             "{spec} has no rules to show; --rules is for trees",

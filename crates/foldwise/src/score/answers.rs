@@ -1,5 +1,6 @@
 //! What each line of a predictions file predicts, in the terms of the task.
 
+use foldwise_core::predictions::are_probabilities;
 use foldwise_core::table::number::extent;
 use foldwise_core::table::{Column, Values, cell_error, excerpt, listing};
 use foldwise_core::task::Classes;
@@ -9,9 +10,6 @@ use super::lines::{copied, find};
 use crate::Loaded;
 
 const SCORE: &str = "score";
-
-/// How far rounded probabilities may be from adding up to one.
-const ROUNDING: f64 = 0.011;
 
 /// How far, as a share, a rounded copy of a numeric target may be from it.
 const SAME_NUMBER: f64 = 1e-3;
@@ -85,9 +83,8 @@ impl<'a> Answers<'a> {
             _ => (0..lines.len()).flat_map(|place| columns.iter().map(move |column| column[place])).collect(),
         };
         let classes = self.scores.len();
-        let add_up =
-            scores.chunks_exact(classes).all(|row| (row.iter().sum::<f64>() - 1.0).abs() <= ROUNDING);
-        let kind = if in_range && add_up { ScoreKind::Probability } else { ScoreKind::Decision };
+        let kind =
+            if are_probabilities(&scores, classes) { ScoreKind::Probability } else { ScoreKind::Decision };
         Ok(Predictions::from_scores(scores, classes, kind))
     }
 

@@ -8,7 +8,7 @@ const ROWS: usize = 240;
 
 /// The leak of kind `code`, which must matter and open the verdict with its closed score.
 #[track_caller]
-fn priced<'a>(document: &'a Document, code: FindingCode, columns: &[&str]) -> &'a Leak {
+pub fn priced<'a>(document: &'a Document, code: FindingCode, columns: &[&str]) -> &'a Leak {
     let finding = find(&document.findings, code).unwrap_or_else(|| panic!("{:?}", document.findings));
     assert_eq!(finding.columns, columns);
     let leak = document.leaks.iter().find(|leak| leak.code == code && leak.matters).unwrap();
@@ -141,6 +141,9 @@ fn groups_are_found_by_name_by_likeness_and_in_a_prefix() {
         numbers("住院号", ROWS, |row| if row % 8 == 0 { (7 * row) as f64 } else { f64::NAN }),
         numbers("born", ROWS, |row| (19_800_301 + row / 8 * 7 % 30) as f64),
         words("file", ROWS, |row| format!("rec_S{:02}_{}", row / 8, row % 8)),
+        words("Sample", ROWS, |row| format!("{}.{}", 1 + row / 8, 1 + row % 8)),
+        words("file", ROWS, |row| format!("S{}{:05}.asd", row / 8, 1 + row % 8)),
+        words("就诊号", ROWS, |row| format!("{}{:02}", 310_000 + row / 8 * 37, 1 + row % 8)),
     ] {
         let name = identity.name.clone();
         let document = run(&patients(identity), &["knn"], KFOLD);

@@ -6,7 +6,9 @@ mod check;
 mod forecasts;
 mod honesty;
 mod leaks;
+mod mistakes;
 mod probes;
+mod records;
 mod runner;
 mod score;
 
