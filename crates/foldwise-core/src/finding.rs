@@ -36,6 +36,8 @@ pub enum FindingCode {
     RareClass,
     /// Rows without a target were set aside.
     MissingTarget,
+    /// A target of whole numbers may be of the other kind: amounts and not classes, or the reverse.
+    TargetKind,
     /// Labels that differ only in spelling were merged.
     SimilarLabels,
     /// A column of numbers holds stray text.

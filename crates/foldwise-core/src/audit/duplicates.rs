@@ -90,6 +90,7 @@ pub(super) fn suspect(task: &Task) -> Option<Suspect> {
         false => text!("They are too few to move a score much.", "数量很少，对得分影响不大。"),
     };
     Some(Suspect {
+        is_stacked: false,
         code: FindingCode::DuplicateRows,
         columns: Vec::new(),
         evidence,

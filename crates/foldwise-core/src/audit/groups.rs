@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::duplicates::numbered_groups;
 use super::likeness::Variable;
-use super::parts::{Cut, counter, cuts_of, part};
+use super::parts::{Cut, counter, cuts_of, fractions_count_repeats, part};
 use super::resemblance::{Judge, Prior};
 use super::{Remedy, Subject, Suspect, can_move_a_score};
 use crate::hash::mix_text;
@@ -17,28 +17,39 @@ use crate::task::{
 use crate::wording::{argument, percent_of};
 use crate::{FindingCode, Row, Task, text};
 
-const NAMES: &str = "subject subj patient participant person individual speaker writer author user customer client \
-    student donor animal mouse family household site hospital center centre clinic school store firm company ticker \
-    batch session recording device machine group cluster pid sample specimen 样品 样本 标本 \
-    患者 病人 受试者 被试 用户 客户 学生 姓名 医院 中心 学校 批次 设备 企业 公司 股票 证券";
-const CHINESE_ENDINGS: &[&str] = &["名称", "简称", "姓名"];
+/// Things of which even a few are groups, where a few sites or batches may as well be a feature.
+const INDIVIDUALS: &str = "subject subj patient participant person individual speaker writer donor mouse well battery \
+    患者 病人 受试者 被试 井 井号 井名 电池";
+const NAMES: &str = "author user customer client student animal family household site hospital center centre clinic \
+    school store firm company ticker batch session recording device machine group cluster pid \
+    用户 客户 学生 姓名 医院 中心 学校 批次 设备 企业 公司 股票 证券";
+/// These may also name a kind of specimen, so they tell only of numbers such as `7.1` and `7.2`.
+const SAMPLES: &str = "sample specimen 样品 样本 标本";
+const CHINESE_ENDINGS: &[&str] = &["名称", "简称", "姓名", "编号"];
 const ENDINGS: &[&str] = &["id", "no", "nr", "nbr", "num", "number", "code", "name", "#"];
 
 const MOST_SUSPECTS: usize = 2;
 
 /// Whether the column's name or role says that it identifies something.
 pub(super) fn is_telling(column: &ColumnSummary) -> bool {
-    let words = words_of(&column.name);
-    let is_name = |word: &String| {
+    has_telling_name(&column.name) || (column.role == Role::Identifier && column.kind != ColumnKind::Date)
+}
+
+fn has_telling_name(name: &str) -> bool {
+    is_one_of(INDIVIDUALS, name) || is_one_of(NAMES, name)
+}
+
+/// Whether `name` is one of `things`, perhaps with an ending such as `id`.
+fn is_one_of(things: &str, name: &str) -> bool {
+    let is_thing = |word: &String| {
         let stem = CHINESE_ENDINGS.iter().find_map(|ending| word.strip_suffix(ending));
-        NAMES.split(' ').any(|name| name == word || Some(name) == stem)
+        things.split(' ').any(|thing| thing == word || Some(thing) == stem)
     };
-    let named = match &words[..] {
-        [word] => is_name(word),
-        [word, ending] => is_name(word) && ENDINGS.contains(&ending.as_str()),
+    match &words_of(name)[..] {
+        [word] => is_thing(word),
+        [word, ending] => is_thing(word) && ENDINGS.contains(&ending.as_str()),
         _ => false,
-    };
-    named || (column.role == Role::Identifier && column.kind != ColumnKind::Date)
+    }
 }
 
 /// A way to group the rows: by a column, or by a part of its text.
@@ -65,7 +76,9 @@ pub(super) fn suspects(subject: Subject, target: &Variable) -> Vec<Suspect> {
     let is_coarser = |own: &Groups, given: &Groups| lies_within(given, own) && !lies_within(own, given);
     let mut found: Vec<(Candidate, Groups)> = candidates
         .filter(|candidate| {
-            judge.finds_alike(&candidate.column.name, candidate.prior, |row| candidate.key(task, row))
+            let name = &candidate.column.name;
+            judge
+                .finds_alike(name, candidate.prior, candidate.fewest_groups(), |row| candidate.key(task, row))
         })
         .filter_map(|candidate| candidate.groups(task).map(|groups| (candidate, groups)))
         .filter(|(_, groups)| task.groups.as_ref().is_none_or(|given| is_coarser(groups, given)))
@@ -91,9 +104,10 @@ fn candidates<'a>(column: &'a Column, summary: &ColumnSummary) -> Vec<Candidate<
     {
         return Vec::new();
     }
+    let is_named = || has_telling_name(&column.name) || is_named_id(&column.name);
     let levels: &[String] = match &column.values {
         Values::Numbers(_) => &[],
-        Values::Text { levels, .. } if measurement_among(levels).is_some() && !is_named_id(&column.name) => {
+        Values::Text { levels, .. } if measurement_among(levels).is_some() && !is_named() => {
             return Vec::new();
         }
         Values::Text { levels, .. } => levels,
@@ -116,10 +130,10 @@ fn candidates<'a>(column: &'a Column, summary: &ColumnSummary) -> Vec<Candidate<
     };
     let is_identifier = !is_date && (summary.role == Role::Identifier || summary.kind == ColumnKind::Text);
     let cuts = match &column.values {
-        // Repeats of sample 7 may be 7.1 and 7.2.
         Values::Numbers(numbers) if !are_whole(numbers) => {
-            let is_named = is_telling(summary) || is_named_id(&column.name);
-            return Vec::from_iter(is_named.then(|| candidate(Some(Cut::Before(0)))));
+            let are_repeats =
+                (is_named() || is_one_of(SAMPLES, &column.name)) && fractions_count_repeats(numbers);
+            return Vec::from_iter(are_repeats.then(|| candidate(Some(Cut::Before(0)))));
         }
         _ if !is_identifier => Vec::new(),
         Values::Numbers(numbers) => {
@@ -141,6 +155,14 @@ fn lies_within(fine: &Groups, coarse: &Groups) -> bool {
 }
 
 impl Candidate<'_> {
+    fn fewest_groups(&self) -> usize {
+        match self.prior {
+            Prior::Telling if self.cut.is_none() && is_one_of(INDIVIDUALS, &self.column.name) => 3,
+            Prior::Telling => 5,
+            _ => 10,
+        }
+    }
+
     /// A row whose cell is missing is a group of its own.
     fn key(&self, task: &Task, row: Row) -> i64 {
         let place = task.row_numbers[row as usize] as usize - 1;
@@ -232,7 +254,7 @@ impl Candidate<'_> {
             source = source
         );
         let (code, columns) = (FindingCode::PossibleGroups, vec![name.clone()]);
-        Suspect { code, columns, evidence, closing, advice, remedy: Remedy::Group(groups) }
+        Suspect { code, columns, evidence, closing, advice, remedy: Remedy::Group(groups), is_stacked: false }
     }
 }
 

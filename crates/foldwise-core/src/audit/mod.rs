@@ -4,9 +4,11 @@
 //! that the caller can evaluate again and learn what the leak is worth.
 
 mod aftermath;
+mod calendar;
 mod duplicates;
 mod groups;
 mod indicators;
+mod lags;
 mod likeness;
 mod overlap;
 mod parts;
@@ -53,6 +55,8 @@ pub struct Suspect {
     pub(crate) closing: Text,
     pub(crate) advice: Text,
     remedy: Remedy,
+    /// Whether it is priced with an earlier leak closed.
+    pub(crate) is_stacked: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -87,7 +91,7 @@ impl Suspect {
             closing = self.closing,
             names = listing(&earlier.columns)
         );
-        Self { closing, ..self }
+        Self { closing, is_stacked: true, ..self }
     }
 
     /// Whether `plan` leaves the leak open. Folds that the user made may have closed it already.
@@ -139,7 +143,12 @@ pub fn suspects(subject: Subject) -> Vec<Suspect> {
     });
     suspects.extend(time::suspect(subject, &target, suspected.or(subject.task.groups.as_ref())));
     let explained: Vec<&String> = suspects.iter().flat_map(|suspect| &suspect.columns).collect();
-    let giveaway = target::suspect(subject.task, &target, &explained);
+    let times = suspects.iter().find_map(|suspect| match &suspect.remedy {
+        Remedy::Follow(times, _) => Some(times),
+        _ => None,
+    });
+    let lag = lags::lag(subject.task, times.or(subject.task.times.as_ref()));
+    let giveaway = target::suspect(subject.task, &target, &explained, lag);
     giveaway.into_iter().chain(suspects).chain(duplicates::suspect(subject.task)).collect()
 }
 

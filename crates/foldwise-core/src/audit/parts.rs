@@ -35,6 +35,18 @@ pub(super) fn counter(mut last_digits: impl Iterator<Item = Option<usize>>) -> O
     (count >= 2 * MOST_REPEATS).then_some(Cut::BeforeCounter)
 }
 
+/// Whether `numbers` are like 7.1, 7.2, 8.1, 8.2: mostly different, and most whole parts start with the same fraction.
+pub(super) fn fractions_count_repeats(numbers: &[f64]) -> bool {
+    let mut thousandths: Vec<i64> = numbers.iter().map(|number| (number * 1e3).round() as i64).collect();
+    thousandths.sort_unstable();
+    thousandths.dedup();
+    let mut firsts: Vec<i64> =
+        thousandths.chunk_by(|a, b| a / 1000 == b / 1000).map(|own| own[0] % 1000).collect();
+    firsts.sort_unstable();
+    let alike = firsts.chunk_by(i64::eq).map(<[i64]>::len).max().unwrap_or(0);
+    5 * thousandths.len() > 4 * numbers.len() && 5 * alike > 4 * firsts.len()
+}
+
 /// Where the last two digits of `text` start, if they follow another.
 fn counter_at(text: &str) -> Option<usize> {
     let start = text.rfind(|letter: char| letter.is_ascii_digit())?.checked_sub(2)?;

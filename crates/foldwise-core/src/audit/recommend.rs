@@ -47,7 +47,8 @@ pub fn recommend(task: &Task, suspects: &[Suspect]) -> Recommendation {
         }
         (None, None) => by_size(task),
     };
-    let time = time.map(|times| times.name.clone());
+    let needs_dates = time.is_some_and(|times| times.name.is_empty());
+    let time = time.map(|times| times.name.clone()).filter(|_| !needs_dates);
     let metric = match task.target {
         Target::Labels(_) => String::new(),
         _ => Metric::default_for(task).to_string(),
@@ -68,6 +69,10 @@ pub fn recommend(task: &Task, suspects: &[Suspect]) -> Recommendation {
         true => text!(
             "First give every row its group in a column, as the finding says. Then use {options} --group COLUMN.",
             "请先按上述提示，用一列写出每行的分组，再使用 {options} --group 列名。"
+        ),
+        false if needs_dates => text!(
+            "First join the date in one column, as the finding says. Then use {options} --time COLUMN.",
+            "请先按上述提示，把日期合并为一列，再使用 {options} --time 列名。"
         ),
         false => text!("Use {options}.", "建议使用 {options}。"),
     };

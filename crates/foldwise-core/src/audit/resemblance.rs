@@ -49,15 +49,21 @@ impl<'a> Judge<'a> {
         Self { task, target, features, stages: Default::default() }
     }
 
-    /// Whether rows with the same `key`, which comes from `column`, are alike.
-    pub fn finds_alike(&self, column: &str, prior: Prior, key: impl Fn(Row) -> i64) -> bool {
+    /// Whether rows with the same `key`, which comes from `column`, are alike and form enough groups.
+    pub fn finds_alike(
+        &self,
+        column: &str,
+        prior: Prior,
+        fewest_groups: usize,
+        key: impl Fn(Row) -> i64,
+    ) -> bool {
         let (stage, mut inside, across) = self.pairs(prior, &key);
         let others: Vec<&Variable> =
             self.features.iter().filter(|(name, _)| *name != column).map(|(_, feature)| feature).collect();
         // Copies of a row share every value, and are another screen's business.
         inside
             .retain(|&pair| prior == Prior::Telling || others.iter().any(|feature| feature.gap(pair) > 0.0));
-        let (fewest_groups, fewest_pairs) = if prior == Prior::Telling { (5, 4) } else { (10, 20) };
+        let fewest_pairs = if prior == Prior::Telling { 4 } else { 20 };
         if across.len() + 1 < fewest_groups || inside.len() < fewest_pairs {
             return false;
         }

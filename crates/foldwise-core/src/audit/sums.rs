@@ -12,14 +12,23 @@ const FEW_TERMS: (usize, f64) = (12, 0.3);
 /// The share of the target's variance that an identity may leave, through rounding.
 const LEFT: f64 = 1e-4;
 
+/// The same as a share of what a lag of the target leaves.
+const LEFT_OF_LAG: f64 = 0.01;
+
 /// The fewest of `features` whose weighted sum gives `target`; empty when there are none.
-pub(super) fn terms<'a>(features: &[&'a Feature], target: &[f64]) -> Vec<&'a Feature> {
+pub(super) fn terms<'a>(features: &[&'a Feature], target: &[f64], lag: Option<&Feature>) -> Vec<&'a Feature> {
     let rows = some_rows(target.len(), ROWS);
     let (numeric, rows) = complete_cases(features, rows);
-    let Some(mut terms) = select(&numeric, target, &rows) else { return Vec::new() };
+    let left_by = |lag: &Feature| {
+        let rows: Vec<Row> = rows.iter().copied().filter(|&row| !lag.values[row as usize].is_nan()).collect();
+        Some(1.0 - dot(&standardised(&lag.values, &rows)?, &standardised(target, &rows)?).powi(2))
+    };
+    let most_left = lag.and_then(left_by).map_or(LEFT, |left| LEFT.min(LEFT_OF_LAG * left));
+    let select = |features: &[&'a Feature]| select(features, target, &rows, most_left);
+    let Some(mut terms) = select(&numeric) else { return Vec::new() };
     for position in (0..terms.len()).rev() {
         let without = [&terms[..position], &terms[position + 1..]].concat();
-        if select(&without, target, &rows).is_some() {
+        if select(&without).is_some() {
             terms = without;
         }
     }
@@ -43,7 +52,12 @@ fn complete_cases<'a>(features: &[&'a Feature], mut rows: Vec<Row>) -> (Vec<&'a 
 }
 
 /// Adds the feature that explains most of what is left, until nothing is; `None` if something stays.
-fn select<'a>(features: &[&'a Feature], target: &[f64], rows: &[Row]) -> Option<Vec<&'a Feature>> {
+fn select<'a>(
+    features: &[&'a Feature],
+    target: &[f64],
+    rows: &[Row],
+    most_left: f64,
+) -> Option<Vec<&'a Feature>> {
     let mut left = standardised(target, rows)?;
     let mut unused: Vec<(&Feature, Vec<f64>)> = features
         .iter()
@@ -63,7 +77,7 @@ fn select<'a>(features: &[&'a Feature], target: &[f64], rows: &[Row]) -> Option<
         let direction = of_length_one(direction)?;
         chosen.push(feature);
         remove_along(&direction, &mut left);
-        if dot(&left, &left) <= LEFT {
+        if dot(&left, &left) <= most_left {
             return Some(chosen);
         }
         unused.iter_mut().for_each(|(_, column)| remove_along(&direction, column));

@@ -1,4 +1,4 @@
-//! Columns that give the target away, alone or in a sum.
+//! Columns that give the target away: alone, in a sum, or by being recorded after it.
 //!
 //! The bar is near perfection, because nothing in a table tells a merely strong feature from a leak.
 
@@ -6,8 +6,8 @@ use super::likeness::{Pair, Variable, in_order_of, shuffled, some_rows};
 use super::{Remedy, Suspect, aftermath, indicators, sums};
 use crate::table::listing;
 use crate::table::number::sort_key;
-use crate::wording::argument;
-use crate::{Feature, FindingCode, Row, Task, text};
+use crate::wording::{argument, paragraph};
+use crate::{Feature, FindingCode, Row, Task, Text, text};
 
 /// The rows of the quick look that dismisses nearly every column, and of the careful one.
 const GLANCE: usize = 96;
@@ -16,6 +16,9 @@ const STUDY: usize = 20_000;
 /// The most of the chance gap in the target that may be left between neighbours in a leaking column.
 const LEFT_IN_CLASSES: f64 = 0.025;
 const LEFT_IN_NUMBERS: f64 = 0.05;
+
+/// The same as a share of what a lag of the target leaves.
+const LEFT_OF_LAG: f64 = 0.7;
 
 /// With fewer changes of class than this between random rows, an honest column can sort them by luck.
 const FEWEST_CHANGES: f64 = 15.0;
@@ -50,32 +53,64 @@ impl<'a> Look<'a> {
 }
 
 /// The columns that give the target away, apart from those `explained` as groups or times.
-pub(super) fn suspect(task: &Task, target: &Variable, explained: &[&String]) -> Option<Suspect> {
-    let (mut alone, rest): (Vec<&Feature>, Vec<&Feature>) = {
-        let sorts = screen(task, target);
-        let gives_away = |feature: &&Feature| sorts(feature) || aftermath::marks_a_class(task, feature);
-        task.features.iter().filter(|feature| !explained.contains(&&feature.name)).partition(gives_away)
-    };
-    let summed = match task.classes() {
+///
+/// Beside a `lag` of the target, only a column that tells far more than that does.
+pub(super) fn suspect(
+    task: &Task,
+    target: &Variable,
+    explained: &[&String],
+    lag: Option<&Feature>,
+) -> Option<Suspect> {
+    let mut rest: Vec<&Feature> =
+        task.features.iter().filter(|feature| !explained.contains(&&feature.name)).collect();
+    let sorts = screen(task, target, lag);
+    let mut take =
+        |holds: &dyn Fn(&Feature) -> bool| Vec::from_iter(rest.extract_if(.., |feature| holds(feature)));
+    let mut alone = take(&|feature| sorts(feature) || aftermath::marks_a_class(task, feature));
+    let grades = take(&|feature| aftermath::is_a_grade(task, feature));
+    let spells = take(&|feature| aftermath::is_follow_up(task, feature));
+    let mut summed = match task.classes() {
         Some(classes) => indicators::siblings(&rest, classes),
-        None => sums::terms(&rest, &target.values),
+        None => sums::terms(&rest, &target.values, lag),
     };
-    let is_sum = alone.is_empty() && summed.len() > 1;
-    alone.extend(summed);
-    let columns: Vec<String> = alone.iter().map(|feature| feature.name.clone()).collect();
-    let (names, target) = (listing(&columns), &task.target_name);
-    let evidence = match is_sum {
-        true => text!(
-            "A weighted sum of {names} gives the target \"{target}\" almost exactly.",
-            "{names} 的加权和几乎恰好等于目标“{target}”。",
-            names = names
-        ),
-        false => text!(
+    if !alone.is_empty() || summed.len() == 1 {
+        alone.append(&mut summed);
+    }
+    let (mut columns, mut evidence, target) = (Vec::new(), Vec::new(), &task.target_name);
+    let mut add = |features: Vec<&Feature>, sentence: &dyn Fn(Text) -> Text| {
+        let names: Vec<String> = features.iter().map(|feature| feature.name.clone()).collect();
+        evidence.extend((!names.is_empty()).then(|| sentence(listing(&names))));
+        columns.extend(names);
+    };
+    add(alone, &|names| {
+        text!(
             "The target \"{target}\" can be read almost without error from {names}.",
             "仅凭 {names} 就几乎能无误地得出目标“{target}”。",
             names = names
-        ),
-    };
+        )
+    });
+    add(summed, &|names| {
+        text!(
+            "A weighted sum of {names} gives the target \"{target}\" almost exactly.",
+            "{names} 的加权和几乎恰好等于目标“{target}”。",
+            names = names
+        )
+    });
+    add(grades, &|names| {
+        text!(
+            "The values of {names} cut the target \"{target}\" into bands, as grades that are made from it do.",
+            "{names} 的各个取值恰好把目标“{target}”分成互不重叠的几段，像是由它划定的等级。",
+            names = names
+        )
+    });
+    add(spells, &|names| {
+        text!(
+            "The time of follow-up in {names} ends with the outcome \"{target}\", so it is not known beforehand.",
+            "{names} 像是随访时间，它随结局“{target}”一同确定，事先无从得知。",
+            names = names
+        )
+    });
+    let (names, evidence) = (listing(&columns), paragraph(evidence));
     let list = argument(&columns.join(","));
     let advice = text!(
         "Unless that is known before the target is, give --drop {list}.",
@@ -83,17 +118,32 @@ pub(super) fn suspect(task: &Task, target: &Variable, explained: &[&String]) -> 
     );
     let closing = text!("Without {names}", "去掉 {names} 后", names = names);
     let (code, remedy) = (FindingCode::TargetLeak, Remedy::DropColumns);
-    (!columns.is_empty()).then_some(Suspect { code, columns, evidence, closing, advice, remedy })
+    (!columns.is_empty()).then_some(Suspect {
+        code,
+        columns,
+        evidence,
+        closing,
+        advice,
+        remedy,
+        is_stacked: false,
+    })
 }
 
-fn screen<'a>(task: &'a Task, target: &'a Variable) -> impl Fn(&&Feature) -> bool + 'a {
+fn screen<'a>(
+    task: &'a Task,
+    target: &'a Variable,
+    lag: Option<&'a Feature>,
+) -> impl Fn(&Feature) -> bool + 'a {
     let (glance, study) = (Look::new(target, glance_rows(task)), std::cell::OnceCell::new());
     move |feature| {
         glance.left_by(feature) < 0.4 && {
             let study = study.get_or_init(|| Look::new(target, some_rows(task.rows(), STUDY)));
             let (scale, most) =
                 if target.categorical { (study.chance, LEFT_IN_CLASSES) } else { (0.5, LEFT_IN_NUMBERS) };
-            scale * study.rows.len() as f64 >= FEWEST_CHANGES && study.left_by(feature) <= most
+            let most = lag.map_or(most, |lag| most.min(LEFT_OF_LAG * study.left_by(lag)));
+            scale * study.rows.len() as f64 >= FEWEST_CHANGES
+                && study.left_by(feature) <= most
+                && lag.is_none_or(|lag| lag.name != feature.name)
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Columns of dates or times along which the target drifts, so that shuffled splits peek at the future.
 
 use super::likeness::{Variable, neighbours, some_rows};
-use super::{Remedy, Subject, Suspect};
+use super::{Remedy, Subject, Suspect, calendar};
 use crate::table::date::YEARS;
 use crate::table::number::{is_missing_number, sort_key};
 use crate::table::period::are_periods;
@@ -15,8 +15,10 @@ const WORDS: &[&str] = &["date", "datetime", "timestamp"];
 /// Names that mark a time only when they stand alone: `reaction_time` is a quantity.
 const NAMES: &[&str] =
     &["time", "year", "week", "day", "period", "时间", "日期", "年", "年份", "年度", "年月", "时间戳"];
-/// Words that mark a time when the numbers run on in the file's order, or are seconds since 1970.
-const HINTS: &str = "time t ts dt at elapsed start sec secs seconds ms tick frame step 时间 时刻 帧";
+/// Words that mark a time when the numbers tick evenly, or are Unix times. A sorted `curing_time` does neither.
+const HINTS: &str = "time elapsed start sec secs seconds ms tick frame step 时间 时刻 帧";
+/// Last words for which it is enough that the numbers run on in the file's order.
+const STAMPS: &[&str] = &["ts", "dt"];
 /// Names that mark a time when the numbers run on past one year's, in the file's order. Else they may be ages.
 const SEASONS: &[&str] = &["month", "quarter", "月份", "季度"];
 /// Names that leave no doubt that `202403` is a month.
@@ -58,16 +60,32 @@ fn count_time(name: &str, numbers: &[f64]) -> bool {
     let spans_years = || has_more_than(12, known().map(|number| number.to_bits()));
     let are_months = || [1.0, 100.0].iter().any(|unit| known().all(|number| is_month(number * unit)));
     let is_epoch = |per_second: f64| known().all(|number| (1e9..2.2e9).contains(&(number / per_second)));
+    let is_unix = || [1.0, 1e3, 1e6, 1e9].into_iter().any(is_epoch);
     let is_hint = |word: &String| {
         HINTS.split(' ').any(|hint| hint == word || (!hint.is_ascii() && word.ends_with(hint)))
     };
-    let is_clock = || runs_on() || [1.0, 1e3, 1e6, 1e9].into_iter().any(is_epoch);
+    // A capital T is a temperature.
+    let is_hinted = words.iter().any(is_hint) || (name.starts_with('t') && words[0] == "t");
+    let is_clock = match words.last().map_or("", String::as_str) {
+        last if STAMPS.contains(&last) => runs_on() || is_unix(),
+        "at" => is_unix(),
+        _ => is_hinted && (ticks(numbers) || is_unix()),
+    };
     let name = words.concat();
     words.iter().any(|word| WORDS.contains(&word.as_str()))
-        || (words.iter().any(is_hint) && is_clock())
+        || is_clock
         || NAMES.contains(&name.as_str())
         || (MONTHS.contains(&name.as_str()) && are_months())
         || ((are_months() || (SEASONS.contains(&name.as_str()) && runs_on())) && spans_years())
+}
+
+/// Whether most `numbers` are about one step after the last, and they seldom start again.
+fn ticks(numbers: &[f64]) -> bool {
+    let mut steps: Vec<f64> = numbers.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    steps.sort_by(f64::total_cmp);
+    let usual = steps.get(steps.len() / 2).copied().unwrap_or(0.0);
+    let even = steps.iter().filter(|&step| (step - usual).abs() < usual / 2.0).count();
+    10 * even > 7 * steps.len() && 50 * steps.partition_point(|&step| step < 0.0) < steps.len()
 }
 
 /// The times in `column`, and the rows of `task` that have one.
@@ -92,14 +110,30 @@ pub(super) fn read(column: &Column, task: &Task, order: Option<DateOrder>) -> Op
 pub(super) fn suspect(subject: Subject, target: &Variable, groups: Option<&Groups>) -> Option<Suspect> {
     let task = Some(subject.task).filter(|task| task.times.is_none())?;
     let columns = subject.table.columns.iter().zip(&subject.data.columns);
-    let (gap, times, rows) = columns
+    let judge =
+        |(times, rows): (Times, Vec<Row>)| Some((neighbour_gap(&times, &rows, target, groups)?, times, rows));
+    let whole = columns
         .filter(|(column, summary)| is_time(column, summary) && summary.role != Role::Group)
-        .filter_map(|(column, _)| read(column, task, subject.date_order))
-        .filter_map(|(times, rows)| Some((neighbour_gap(&times, &rows, target, groups)?, times, rows)))
-        .min_by(|a, b| a.0.total_cmp(&b.0))?;
+        .filter_map(|(column, _)| judge(read(column, task, subject.date_order)?))
+        .min_by(|a, b| a.0.total_cmp(&b.0));
+    let Some((gap, times, rows)) = whole else {
+        let (year, dates) = calendar::joined(subject)?;
+        let (gap, times, rows) = judge(read(&dates, task, None)?)?;
+        let advice = text!(
+            "If the model is meant for later rows, join them into a column of dates and give it as --time.",
+            "如果模型要用于预测未来，请把它们合并为一列日期，并用 --time 指定。"
+        );
+        // The month and the day stay features, as they would beside a column of dates.
+        let remedy = Remedy::Follow(Times { name: String::new(), ..times.clone() }, rows.clone());
+        return Some(Suspect { advice, remedy, columns: vec![year], ..following(gap, times, rows) });
+    };
+    Some(following(gap, times, rows))
+}
+
+fn following(gap: f64, times: Times, rows: Vec<Row>) -> Suspect {
     let (name, closer) = (times.name.clone(), format!("{:.0}%", 100.0 * (1.0 - gap)));
     let typed = argument(&name);
-    Some(Suspect {
+    Suspect {
         code: FindingCode::TimeOrder,
         evidence: text!(
             "Rows that are neighbours by \"{name}\" differ {closer} less in the target than random rows do, and shuffled splits train on both sides of each test row.",
@@ -112,7 +146,8 @@ pub(super) fn suspect(subject: Subject, target: &Variable, groups: Option<&Group
         ),
         columns: vec![name],
         remedy: Remedy::Follow(times, rows),
-    })
+        is_stacked: false,
+    }
 }
 
 /// The target's gap between neighbours in time as a share of chance, if it is clearly small.

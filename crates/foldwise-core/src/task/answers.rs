@@ -16,7 +16,22 @@ const PAIRS: [[&str; 2]; 5] =
 const DENIALS: [&str; 6] = ["未", "无", "非", "没有", "no ", "without "];
 
 /// The opposite of these is what a study looks for.
-const NORMAL: [&str; 6] = ["正常", "健康", "存活", "生存", "合格", "良性"];
+const NORMAL: [&str; 14] = [
+    "合格",
+    "正常",
+    "健康",
+    "存活",
+    "生存",
+    "良性",
+    "对照",
+    "对照组",
+    "normal",
+    "healthy",
+    "alive",
+    "benign",
+    "control",
+    "ctrl",
+];
 
 /// What Wenjuanxing writes for a question that was skipped or left blank.
 pub(super) const UNANSWERED: [&str; 2] = ["(跳过)", "(空)"];
@@ -32,6 +47,7 @@ pub(super) fn means_yes_beside(label: &str, other: &str) -> bool {
     means(&YES, label.trim_start_matches('0'))
         || PAIRS.contains(&[&key, &other])
         || (!means(&NORMAL, label) && (is_denied(&key) || key.strip_prefix('有').is_some_and(is_denied)))
+        || (means(&NORMAL, &other) && !means(&NORMAL, label))
 }
 
 /// The finding for the `levels` of a column that was typed partly as yes and no, and partly as 1 and 0.

@@ -46,9 +46,10 @@ fn has_negative_codes(least: f64, numbers: &[f64]) -> bool {
     let (codes, others): (Vec<f64>, Vec<f64>) =
         numbers.iter().filter(|number| !number.is_nan()).partition(|&&number| number < 0.0);
     let kinds = HashSet::<u64>::from_iter(codes.iter().map(|code| code.to_bits())).len();
-    // Whole numbers that reach 0 may go on below it. A scale may skip 0, and then has as many steps on either side.
+    let has_others = |count: usize| has_more_than(count, others.iter().map(|other| other.to_bits()));
+    // Steps that reach 0 may go on below it. A scale may skip 0, and then has as many steps on either side.
     are_whole(&codes)
         && codes.len() >= 3 * kinds
-        && (!are_whole(&others) || !others.contains(&0.0))
-        && has_more_than(kinds.max(2), others.iter().map(|other| other.to_bits()))
+        && has_others(kinds.max(2))
+        && (!others.contains(&0.0) || (!are_whole(&others) && has_others(20)))
 }

@@ -33,8 +33,8 @@ pub(super) fn finding(name: &str, levels: &[String]) -> Option<Finding> {
 pub(super) fn advice(levels: &[String]) -> Option<Text> {
     if let Some(cell) = measurement_among(levels).map(excerpt) {
         return Some(text!(
-            "If cells such as \"{cell}\" are measurements, write each number plainly in a column of its own: the scores may change a lot.",
-            "若“{cell}”之类的单元格是测量值，请把其中每个数值单独存为一列：得分可能因此大不相同。"
+            "If cells such as \"{cell}\" are measurements, write each number plainly, in one unit and a column of its own: the scores may change a lot.",
+            "若“{cell}”之类的单元格是测量值，请统一单位，并把其中每个数值单独存为一列：得分可能因此大不相同。"
         ));
     }
     let cell = excerpt(JOINERS.iter().find_map(|&joiner| list_among(levels, joiner))?);
@@ -59,13 +59,14 @@ pub(crate) fn measurement_among(levels: &[String]) -> Option<&str> {
         .then(|| measured.find(|level| !is_number(level)))?
 }
 
-/// Whether `cell` opens with a fraction, or is a size such as `12×8mm` or a blood pressure. `1.2.3` is a code.
+/// Whether `cell` opens with a fraction, or is like `35万`, `12×8mm` or a blood pressure. `1.2.3` is a code.
 fn is_measurement(cell: &str) -> bool {
     let (first, rest) = leading_digits(cell);
     let mut rest = rest.chars();
     let (sign, (second, end)) = (rest.next(), leading_digits(rest.as_str()));
     match (first.parse::<u32>(), sign, second.parse::<u32>()) {
         (Ok(_), Some('.'), Ok(_)) => !end.starts_with(['.', '_', '-']),
+        (Ok(_), Some('万' | '亿'), _) => true,
         (Ok(_), Some('×' | '*' | 'x'), Ok(_)) => true,
         (Ok(upper @ 60..300), Some('/'), Ok(lower @ 30..)) => lower < upper,
         _ => false,

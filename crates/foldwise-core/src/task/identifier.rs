@@ -8,7 +8,7 @@ use crate::table::{Table, Values, has_more_than, stand_in_name};
 use crate::{Text, text};
 
 /// The most categories in a feature that was not asked for by name.
-pub(super) const MOST_CATEGORIES: usize = 200;
+pub const MOST_CATEGORIES: usize = 200;
 
 /// Why a column identifies rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

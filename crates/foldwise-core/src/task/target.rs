@@ -2,6 +2,7 @@
 
 use super::answers::{NO, UNANSWERED, YES, means, means_yes_beside, mixed_answers};
 use super::features::{check_magnitude, stray_findings, word_finding};
+use super::kind::{MOST_NUMBERED_CLASSES, kind_finding, likely_kind};
 use super::labels::{Labels, count_codes};
 use super::{Classes, Roles, Target, TaskKind, is_named_id, pick_numbered};
 use crate::table::number::{NONE, are_whole, is_missing, is_missing_number, is_zero_padded, spell};
@@ -10,9 +11,6 @@ use crate::{Finding, FindingCode, Result, data_error, text, usage_error};
 
 const REMARKS: [&str; 9] =
     ["remark", "remarks", "note", "notes", "comment", "comments", "备注", "備註", "说明"];
-
-/// The most values that a column of whole numbers may have and still be taken for classes.
-const MOST_NUMBERED_CLASSES: usize = 20;
 
 /// The target, and the numbers of the rows that have one.
 pub(super) fn read_target(
@@ -37,6 +35,7 @@ pub(super) fn read_target(
             names = listing(&names)
         ));
     }
+    findings.extend(kind_finding(columns[0], &target).filter(|_| kind.is_none()));
     findings.extend(missing_finding(names, &every_row, &row_numbers));
     Ok((target, row_numbers))
 }
@@ -56,17 +55,6 @@ pub(super) fn refuse_remarks(column: &Column, filled: usize) -> Result<()> {
         "最后一列“{name}”本应作为目标，但{sign}；请用 --target 指定目标列",
         sign = sign
     ))
-}
-
-fn likely_kind(column: &Column) -> TaskKind {
-    let Values::Numbers(numbers) = &column.values else { return TaskKind::Classification };
-    let most = MOST_NUMBERED_CLASSES.min((numbers.len() - column.missing()) / 2);
-    let present = numbers.iter().filter(|number| !number.is_nan()).map(|number| (number + 0.0).to_bits());
-    if are_whole(numbers) && !has_more_than(most, present) {
-        TaskKind::Classification
-    } else {
-        TaskKind::Regression
-    }
 }
 
 fn read_classes(

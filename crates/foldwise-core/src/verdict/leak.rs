@@ -6,7 +6,7 @@ use crate::document::{Claim, Leak, LeakScores};
 use crate::metric::Range;
 use crate::scoring::Assessment;
 use crate::wording::paragraph;
-use crate::{Finding, Metric, Text, text};
+use crate::{Finding, FindingCode, Metric, Text, text};
 
 /// A fall under this share of the score does not matter, however many rows make it significant.
 const SMALLEST_FALL: f64 = 0.005;
@@ -42,8 +42,11 @@ pub fn price(suspect: &Suspect, open: &Assessment, closed: &Assessment, metric: 
     let fall_to = |value: f64| metric.gain(open.value - value);
     let same_model = scores.iter().find(|scores| scores.model == open.best).and_then(|scores| scores.closed);
     // The winner falls a little on any fresh splits, so it is held to twice the best score's standard.
-    let matters =
+    let falls =
         fall_to(closed.value) > margin / 2.0 || same_model.is_some_and(|value| fall_to(value) > margin);
+    // A model that trains on one of a matched pair is misled about the other.
+    let rises = suspect.code == FindingCode::PossibleGroups && -fall_to(closed.value) > margin;
+    let matters = falls || rises;
     Some(Leak { code: suspect.code, columns: suspect.columns.clone(), open, closed, matters, scores })
 }
 
@@ -63,8 +66,8 @@ impl Inquiry {
             match leak.matters {
                 true => text!("{price}.", "{price}。", price = price),
                 false => text!(
-                    "{price}, so little rests on it here.",
-                    "{price}，可见在此影响不大。",
+                    "{price}, so it adds little to the score here.",
+                    "{price}，可见它在此对得分的抬高很有限。",
                     price = price
                 ),
             }
@@ -84,6 +87,10 @@ impl Inquiry {
         );
         let (model, open) = (&leak.open.best, figure(leak.open.value));
         let open = match same_model(leak) {
+            Some(fallen) if self.suspect.is_stacked => text!(
+                "With only this leak open {model} scores {open}, against {fallen} with it closed.",
+                "仅保留这一处泄漏时 {model} 得分为 {open}，消除后为 {fallen}。"
+            ),
             Some(fallen) => text!(
                 "With the leak open {model} scores {open}, against {fallen} with it closed.",
                 "保留泄漏时 {model} 得分为 {open}，消除泄漏后为 {fallen}。"

@@ -198,9 +198,13 @@ fn a_last_column_of_remarks_is_the_target_only_when_it_is_named() {
 
 #[test]
 fn a_plain_yes_is_positive_though_it_is_commoner_but_a_word_that_may_be_good_news_is_not() {
-    for [common, rare, positive] in
-        [["有", "无", "有"], ["有", "没有", "有"], ["+", "-", "+"], ["合格", "不合格", "不合格"]]
-    {
+    for [common, rare, positive] in [
+        ["有", "无", "有"],
+        ["有", "没有", "有"],
+        ["+", "-", "+"],
+        ["合格", "不合格", "不合格"],
+        ["Tumor", "Normal", "Tumor"],
+    ] {
         let prepared = load(lines("x,y", 30, |row| format!("{row}.5,{}", [common, common, rare][row % 3])));
         assert_eq!(prepared.data.positive.as_deref(), Some(positive));
     }
@@ -256,4 +260,15 @@ fn a_negative_result_among_numbers_may_mean_zero() {
             "{word}"
         );
     }
+}
+
+#[test]
+fn a_doubtful_guess_of_the_task_is_named_with_its_option() {
+    let advice = |name: &str, value: fn(usize) -> usize| {
+        let prepared = load(lines(&format!("x,{name}"), 200, |row| format!("{row}.5,{}", value(row))));
+        finding(&prepared, FindingCode::TargetKind).map(String::from)
+    };
+    assert!(advice("mark", usize::isqrt).unwrap().contains("--task regression"));
+    assert!(advice("label", |row| row % 26).unwrap().contains("--task classification"));
+    assert!(advice("digit", |row| row % 10).is_none() && advice("age", |row| row % 26).is_none());
 }

@@ -4,6 +4,7 @@
 //! less those of the test rows, and is fitted directly where that subtraction cancels.
 
 use foldwise_core::table::number::any_of;
+use foldwise_core::task::MOST_CATEGORIES;
 use foldwise_core::{Feature, Plan, Row};
 use serde::{Deserialize, Serialize};
 
@@ -11,8 +12,9 @@ use super::Preprocessing;
 use super::column::{ColumnTotals, Input};
 use crate::method::{Job, Training};
 
-/// A feature gets indicators for at most this many levels: the most frequent in the training rows.
-pub const MOST_LEVELS: usize = 64;
+/// A feature gets indicators for at most this many levels: the most frequent in the training rows. Only a feature that
+/// was asked for by name can have more.
+pub const MOST_LEVELS: usize = MOST_CATEGORIES + 1;
 
 /// The level of a missing category, which counts as one more category.
 pub const MISSING: u32 = u32::MAX;

@@ -216,7 +216,7 @@ fn trees_equal_their_refit_on_random_tables_of_small_groups() {
 #[test]
 fn shared_equals_refit_when_a_category_has_too_many_levels() {
     for class_count in [0, 2] {
-        let task = many_levels(150, class_count, 7);
+        let task = many_levels(220, class_count, 7);
         let specs: Vec<&str> = defaults(&task).into_iter().filter(|spec| *spec != "forest").collect();
         assert_shared_equals_refit(&task, &specs, &SCHEMES[..2], &Settings::default());
     }

@@ -4,7 +4,7 @@ use foldwise_core::{Feature, Predictions, Watch};
 use foldwise_learn::{Balance, Impute, Settings, build};
 
 use crate::conformance::{SCHEMES, assert_shared_equals_refit, defaults};
-use crate::tables::{Draws, awkward, classes, complete, extreme, many_levels, plan, resample, smooth, wide};
+use crate::tables::{Draws, awkward, classes, complete, extreme, plan, resample, smooth, wide, with_levels};
 
 fn prepared(select: Option<usize>, balance: Balance) -> Settings {
     Settings { select, balance, ..Settings::default() }
@@ -14,7 +14,7 @@ fn prepared(select: Option<usize>, balance: Balance) -> Settings {
 fn shared_equals_refit_under_selection() {
     for class_count in [0, 2, 4] {
         for task in
-            [wide(70, 20, class_count, 2), extreme(50, class_count, 3), many_levels(150, class_count, 4)]
+            [wide(70, 20, class_count, 2), extreme(50, class_count, 3), with_levels(70, 150, class_count, 4)]
         {
             for (count, impute) in [(2, Impute::Median), (3, Impute::Mean)] {
                 let settings = Settings { impute, ..prepared(Some(count), Balance::None) };

@@ -102,8 +102,13 @@ pub fn extreme(rows: usize, class_count: usize, seed: u64) -> Task {
 
 /// A category with more levels than get an indicator.
 pub fn many_levels(rows: usize, class_count: usize, seed: u64) -> Task {
+    with_levels(206, rows, class_count, seed)
+}
+
+pub fn with_levels(levels: usize, rows: usize, class_count: usize, seed: u64) -> Task {
     let (mut task, mut draws) = (smooth(rows, class_count, seed), Draws(!seed));
-    task.features.push(category("many", (0..rows).map(|_| draws.below(90) as f64).collect(), 90));
+    let level = |row: usize| if row < levels { row } else { draws.below(levels) } as f64;
+    task.features.push(category("many", (0..rows).map(level).collect(), levels));
     task
 }
 

@@ -150,8 +150,8 @@ pub fn open_leaks(document: &Document) -> impl Iterator<Item = Text> {
     document.leaks.iter().filter(|leak| leak.matters).map(|leak| {
         let closed = Notation::of(document, &document.run.metric).number(leak.closed.value);
         text!(
-            "These scores have a suspected leak ({cause}) left open, and may be too good. With it closed, the best {metric} is {closed}.",
-            "这些得分保留了疑似泄漏（{cause}），可能偏于乐观。消除泄漏后，最优的{metric}为 {closed}。",
+            "These scores have a suspected leak ({cause}) left open, and may be biased. With it closed, the best {metric} is {closed}.",
+            "这些得分保留了疑似泄漏（{cause}），可能有偏。消除泄漏后，最优的{metric}为 {closed}。",
             cause = leak_name(leak),
             metric = metric_name(&document.run.metric)
         )

@@ -28,11 +28,16 @@ fn findings(desk: &Desk, arguments: &str) -> Vec<String> {
 #[test]
 fn a_class_beside_its_denial_is_positive_though_it_is_the_commoner() {
     let positive = |classes| desk_with("z", amount, classes).json("check t.csv")["data"]["positive"].clone();
-    for pair in [["未复发", "复发"], ["无效", "有效"], ["(-)", "(+)"], ["No recurrence", "recurrence"]]
-    {
+    for pair in [
+        ["未复发", "复发"],
+        ["良性", "恶性"],
+        ["无效", "有效"],
+        ["(-)", "(+)"],
+        ["No recurrence", "recurrence"],
+    ] {
         assert_eq!(positive(pair), pair[1]);
     }
-    for pair in [["非正常", "正常"], ["non-survivor", "survivor"], ["良性", "恶性"]] {
+    for pair in [["非正常", "正常"], ["non-survivor", "survivor"]] {
         assert_eq!(positive(pair), pair[0]);
     }
 }

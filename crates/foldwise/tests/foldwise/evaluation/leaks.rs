@@ -141,6 +141,7 @@ fn groups_are_found_by_name_by_likeness_and_in_a_prefix() {
         numbers("住院号", ROWS, |row| if row % 8 == 0 { (7 * row) as f64 } else { f64::NAN }),
         numbers("born", ROWS, |row| (19_800_301 + row / 8 * 7 % 30) as f64),
         words("file", ROWS, |row| format!("rec_S{:02}_{}", row / 8, row % 8)),
+        words("mouse", ROWS, |row| format!("{}.{}{}", 1 + row / 40, row / 8 % 5, ["M", "F"][row / 8 % 2])),
         words("Sample", ROWS, |row| format!("{}.{}", 1 + row / 8, 1 + row % 8)),
         words("file", ROWS, |row| format!("S{}{:05}.asd", row / 8, 1 + row % 8)),
         words("就诊号", ROWS, |row| format!("{}{:02}", 310_000 + row / 8 * 37, 1 + row % 8)),
