@@ -20,7 +20,7 @@ use crate::{FindingCode, Row, Task, text};
 /// Things of which even a few are groups, where a few sites or batches may as well be a feature.
 const INDIVIDUALS: &str = "subject subj patient participant person individual speaker writer donor mouse well battery \
     患者 病人 受试者 被试 井 井号 井名 电池";
-const NAMES: &str = "author user customer client student animal family household site hospital center centre clinic \
+const NAMES: &str = "case author user customer client student animal family household site hospital center centre clinic \
     school store firm company ticker batch session recording device machine group cluster pid \
     用户 客户 学生 姓名 医院 中心 学校 批次 设备 企业 公司 股票 证券";
 /// These may also name a kind of specimen, so they tell only of numbers such as `7.1` and `7.2`.
