@@ -4,6 +4,7 @@ use foldwise_core::{Feature, Result, Row, Spec, Text, data_error, text};
 use foldwise_numeric::matrix::Matrix;
 use serde::{Deserialize, Serialize};
 
+use super::design::Design;
 use crate::preprocess::Encoder;
 
 const MOST_DEGREE: usize = 20;
@@ -112,7 +113,20 @@ impl Frame {
     /// The columns on `rows`, followed by `spare` columns of zeros.
     pub fn matrix(&self, features: &[Feature], rows: &[Row], spare: usize) -> Matrix {
         let mut matrix = self.basis.matrix(features, rows, self.marked.len() + spare);
-        for (column, &term) in (self.basis.columns()..).zip(&self.marked) {
+        self.mark(&mut matrix, features, rows, spare);
+        matrix
+    }
+
+    /// The same, with categories of many levels as codes.
+    pub fn design(&self, features: &[Feature], rows: &[Row], spare: usize) -> Design<f64> {
+        let mut design = Design::new(&self.basis, features, rows, self.marked.len() + spare);
+        self.mark(&mut design.dense, features, rows, spare);
+        design
+    }
+
+    /// Writes the marks before the last `spare` columns of `matrix`.
+    fn mark(&self, matrix: &mut Matrix, features: &[Feature], rows: &[Row], spare: usize) {
+        for (column, &term) in (matrix.ncols() - spare - self.marked.len()..).zip(&self.marked) {
             let cells = &features[self.basis.encoder.terms[term].feature].values;
             matrix
                 .col_as_slice_mut(column)
@@ -120,7 +134,6 @@ impl Frame {
                 .zip(rows)
                 .for_each(|(mark, &row)| *mark = cells[row as usize].is_nan().into());
         }
-        matrix
     }
 
     /// The recipe of each term of `own`, which has the whole table's terms.

@@ -6,17 +6,19 @@
 use std::sync::LazyLock;
 
 use foldwise_core::{Predictions, Result, Row};
-use foldwise_numeric::matrix::{Matrix, add_square, subtract_mean};
+use foldwise_numeric::matrix::{Matrix, subtract_mean};
 
 use super::basis::{Basis, Frame, Recipe};
+use super::design::has_codes;
 use crate::method::{Fitted, Job, Method, Training, Truth};
 use crate::preprocess::{Encoders, Preprocessing};
 
 /// A subtraction that leaves less than this share of a sum of squares has lost too many digits.
 pub const LEAST_REMAINDER: f64 = 1e-3;
 
-/// Rows are encoded this many at a time.
-const BATCH: usize = 512;
+/// Rows are encoded this many at a time. With codes, a pass over the products costs more than such a batch, so it has a
+/// row for this many of those.
+const BATCH: (usize, usize) = (512, 32);
 
 /// A regression is one class, with the target as its last column.
 #[derive(Clone)]
@@ -29,14 +31,17 @@ pub struct Scatter {
 
 /// The frame's columns on `rows`, and in a regression the target.
 pub fn with_target(frame: &Frame, training: &Training, rows: &[Row]) -> Matrix {
-    let Truth::Numbers(numbers) = training.target else { return frame.matrix(training.features, rows, 0) };
-    let mut matrix = frame.matrix(training.features, rows, 1);
+    let mut matrix = frame.matrix(training.features, rows, usize::from(training.target.classes().is_none()));
+    write_target(&mut matrix, training, rows);
     matrix
-        .col_as_slice_mut(frame.columns())
-        .iter_mut()
-        .zip(rows)
-        .for_each(|(cell, &row)| *cell = numbers[row as usize]);
-    matrix
+}
+
+/// In a regression, writes the target to the last column of `matrix`.
+fn write_target(matrix: &mut Matrix, training: &Training, rows: &[Row]) {
+    if let Truth::Numbers(numbers) = training.target {
+        let cells = matrix.col_as_slice_mut(matrix.ncols() - 1).iter_mut();
+        cells.zip(rows).for_each(|(cell, &row)| *cell = numbers[row as usize]);
+    }
 }
 
 /// Subtracts from each column of `matrix` its mean, and returns those. A constant column becomes 0.
@@ -57,10 +62,13 @@ impl Scatter {
 
     /// Adds the training rows, or takes them out if `sign` is −1 (Chan, Golub and LeVeque, 1983).
     fn add(&mut self, frame: &Frame, training: &Training, sign: f64) {
+        let batch = BATCH.0.max(if has_codes(&frame.basis) { frame.columns().pow(2) / BATCH.1 } else { 0 });
+        let spare = usize::from(training.target.classes().is_none());
         for (class, members) in training.target.by_class(training.rows).iter().enumerate() {
-            for rows in members.chunks(BATCH) {
-                let mut part = with_target(frame, training, rows);
-                let mut gaps = centre(&mut part);
+            for rows in members.chunks(batch) {
+                let mut part = frame.design(training.features, rows, spare);
+                write_target(&mut part.dense, training, rows);
+                let mut gaps = part.centre();
                 let (before, added) = (self.counts[class], sign * rows.len() as f64);
                 let share = added / (before + added).max(1.0);
                 for (gap, mean) in gaps.iter_mut().zip(&mut self.means[class]) {
@@ -71,7 +79,7 @@ impl Scatter {
                 let last = self.products.len() - 1;
                 let products = &mut self.products[class.min(last)];
                 if rows.len() > 1 {
-                    add_square(products, sign, &part);
+                    part.add_square(products, sign);
                 }
                 for (column, gap) in gaps.iter().enumerate().filter(|_| before + added > 0.0) {
                     let factor = gap * before * share;

@@ -1,10 +1,10 @@
 //! A fitted model whose outputs are weighted sums of its columns.
 
 use foldwise_core::{Feature, Predictions, Result, Row};
-use foldwise_numeric::matrix::{View, product};
 use serde::{Deserialize, Serialize};
 
 use super::basis::Basis;
+use super::design::Design;
 use crate::method::Fitted;
 use crate::probabilities::{BATCH, from_margins};
 
@@ -20,14 +20,14 @@ pub struct Weights {
 
 impl Fitted for Weights {
     fn predict(&self, features: &[Feature], rows: &[Row]) -> Result<Predictions> {
-        let slopes = View::from_column_major_slice(&self.slopes, self.basis.columns(), self.intercepts.len());
         let score = |rows: &[Row], outputs: &mut [&mut [f64]]| {
-            let sums = product(self.basis.matrix(features, rows, 0).as_ref(), slopes);
-            for (output, (values, intercept)) in outputs.iter_mut().zip(&self.intercepts).enumerate() {
-                values
-                    .iter_mut()
-                    .zip(sums.col_as_slice(output))
-                    .for_each(|(value, sum)| *value = sum + intercept);
+            let (design, mut sums) =
+                (Design::new(&self.basis, features, rows, 0), vec![0.0; rows.len() * outputs.len()]);
+            design.multiply(0..rows.len(), &design.runs(&self.slopes), &mut sums, rows.len());
+            for ((values, sums), intercept) in
+                outputs.iter_mut().zip(sums.chunks(rows.len())).zip(&self.intercepts)
+            {
+                values.iter_mut().zip(sums).for_each(|(value, sum)| *value = sum + intercept);
             }
         };
         if self.of_classes {

@@ -7,7 +7,7 @@ mod summary;
 use foldwise_core::{Text, text};
 
 pub use column::{count_levels, unseating};
-pub use encoder::{Encoder, Encoders, MOST_LEVELS, Term};
+pub use encoder::{Encoder, Encoders, MISSING, MOST_LEVELS, Term};
 pub use summary::{Summary, rounded};
 
 use crate::{Impute, Scale, Settings};

@@ -1,13 +1,16 @@
 //! The linear models' shared work, on tables that reach each of its shortcuts and their limits.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use foldwise_core::learner::refit;
 use foldwise_core::{Feature, Target, Task, Watch};
 use foldwise_learn::{Impute, Scale, Settings, build};
 
 use crate::conformance::{assert_same, assert_shared_equals_refit};
-use crate::tables::{Draws, awkward, complete, largest_gap, long_tailed, plan, resample, smooth, wide};
+use crate::tables::{
+    Draws, awkward, category, complete, largest_gap, long_tailed, plan, resample, smooth, wide,
+};
 
 fn assert_left_out_equals_refit(task: &Task, spec: &str, rows: Range<usize>) {
     let (learner, plan) = (build(spec, task, &Settings::default()).unwrap(), plan("loo", task));
@@ -197,5 +200,38 @@ fn barely_penalised_logistic_regression_converges_on_rare_columns() {
         task.features = (0..12).map(rare).collect();
         let learner = build("logistic:c=1e10", &task, &Settings::default()).unwrap();
         assert_eq!(resample(&*learner, &task, &plan("loo", &task)).err(), None, "seed {seed}");
+    }
+}
+
+/// Unscaled columns of 0 and 1 are the same table, and are never coded.
+#[test]
+fn categories_of_many_levels_give_the_predictions_of_their_indicators() {
+    let settings = Settings { scale: Scale::None, ..Settings::default() };
+    for (class_count, specs) in
+        [(0, &["ridge", "linear"][..]), (2, &["logistic", "lda"]), (3, &["logistic", "qda:reg=0.2"])]
+    {
+        let (mut coded, mut draws) = (smooth(500, class_count, 41), Draws(42));
+        Arc::make_mut(&mut coded.features[1].values)[..9].fill(f64::NAN);
+        let mut spread = coded.clone();
+        for (place, levels) in [(0, 52), (3, 61)] {
+            let codes: Vec<usize> = (0..coded.rows())
+                .map(|row| if row % 9 == 0 { levels } else { draws.below(levels) })
+                .collect();
+            let cells = codes.iter().map(|&code| if code == levels { f64::NAN } else { code as f64 });
+            coded.features.insert(place, category("many", cells.collect(), levels));
+            let indicator =
+                |level| Feature::numeric("one", codes.iter().map(|&code| f64::from(code == level)).collect());
+            spread.features.extend((0..=levels).map(indicator));
+        }
+        for (spec, scheme) in specs
+            .iter()
+            .flat_map(|spec| ["kfold:k=5", "bootstrap:repeats=2", "loo"].map(|scheme| (spec, scheme)))
+        {
+            let [ours, plain] = [&coded, &spread].map(|task| {
+                let (learner, plan) = (build(spec, task, &settings).unwrap(), plan(scheme, task));
+                learner.resample(task, &plan, 0..plan.len().min(60), &Watch::default()).unwrap()
+            });
+            assert_same(spec, scheme, &coded, &ours, &plain);
+        }
     }
 }

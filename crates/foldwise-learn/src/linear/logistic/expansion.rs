@@ -45,7 +45,7 @@ impl<'a> Expansion<'a> {
             f64::softmax(margins, stride);
             probabilities.push(narrowed(margins, stride));
         });
-        let longest = pass.columns.row_iter().map(|row| row.norm_l2()).fold(0.0, f32::max).into();
+        let longest = pass.columns.longest();
         let curvature = curvature(loss, &centre);
         Some(Self { pass, framed: loss.framed(), centre, curvature, probabilities, longest })
     }
@@ -77,7 +77,7 @@ impl<'a> Expansion<'a> {
         );
         for (place, ((problem, _), step)) in points.iter().zip(steps.chunks(self.centre.len())).enumerate() {
             let row = problem.held_out[0] as usize;
-            let cells: Vec<f64> = loss.precise().columns.row(row).iter().copied().collect();
+            let cells = loss.precise().columns.row(row);
             let own = (0..loss.outputs).map(|output| sums.col_as_slice(place * loss.outputs + output));
             let squares: f64 = own.map(|sums| dot(sums, sums)).sum();
             is_precise.push((squares * dot(step, step)).sqrt() < MOST_REMAINDER);

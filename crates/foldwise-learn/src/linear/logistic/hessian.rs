@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::loss::{Loss, Problem, centre_outputs};
 use super::pass::Pass;
 
-/// How many rows are summed at a time.
+/// How many rows are summed at a time, unless some columns are coded.
 const BLOCK: usize = 1040;
 
 /// A row is left out of a pair's sum if its weight is under this share of the mean: in single precision, and where
@@ -135,10 +135,11 @@ fn pair_sums<T: Real>(
 ) -> Vec<PairSum<T>> {
     let (width, outputs) = (problem.width(), pass.loss.outputs);
     let mut blocks: Vec<_> = pairs.map(|pair| (pair, Mat::<T>::zeros(width, width))).collect();
+    let (design, columns) = (pass.columns, Vec::from_iter(problem.columns()));
     pass.each_block(
         &pass.loss.in_frame(&[(problem, point)]),
         0..pass.loss.rows(),
-        BLOCK,
+        if design.is_dense() { BLOCK } else { pass.loss.rows() },
         |rows, probabilities| {
             T::softmax(probabilities, probabilities.len() / outputs);
             let of = |output: usize| {
@@ -150,7 +151,18 @@ fn pair_sums<T: Real>(
                     |(&first, &second): (&T, &T)| first * if is_own { T::of(1.0) - second } else { second };
                 let mut weights: Vec<T> = of(*earlier).iter().zip(of(*later)).map(both).collect();
                 pass.weigh_run(problem, &mut weights, rows.clone());
-                T::add_square(block, T::of(1.0), &weighted_rows(pass, problem, rows.start, &weights, slight));
+                let (kept, roots) = weighty_rows(&weights, slight);
+                if design.is_dense() {
+                    return T::add_square(
+                        block,
+                        T::of(1.0),
+                        &design.weighted(&columns, rows.start, &kept, &roots),
+                    );
+                }
+                let products = design.products(&kept, &roots);
+                *block = Mat::from_fn(width, width, |down, across| {
+                    T::of(products[(columns[down], columns[across])])
+                });
             });
         },
     );
@@ -186,15 +198,8 @@ fn lower_blocks<T: Real>(
     hessian
 }
 
-/// The rows from `first` on whose `weights` are above the `slight` share of their mean, each times the root of
-/// its weight.
-fn weighted_rows<T: Real>(
-    pass: &Pass<T>,
-    problem: &Problem,
-    first: usize,
-    weights: &[T],
-    slight: f64,
-) -> Mat<T> {
+/// The rows whose `weights` are above the `slight` share of their mean, and the roots of those.
+fn weighty_rows<T: Real>(weights: &[T], slight: f64) -> (Vec<u32>, Vec<T>) {
     let (mut sums, (blocks, rest)) = ([T::default(); 8], weights.as_chunks::<8>());
     blocks.iter().for_each(|block| sums.iter_mut().zip(block).for_each(|(sum, &weight)| *sum += weight));
     let total: f64 = sums.iter().chain(rest).map(|&sum| sum.into()).sum();
@@ -204,12 +209,7 @@ fn weighted_rows<T: Real>(
         rows[kept] = row;
         kept += usize::from(weight > least);
     }
-    let roots: Vec<T> = rows[..kept].iter().map(|&row| T::of(weights[row as usize].into().sqrt())).collect();
-    let mut weighted = Mat::zeros(kept, problem.width());
-    for (place, column) in problem.columns().enumerate() {
-        let cells = &pass.columns.col_as_slice(column)[first..];
-        let products = weighted.col_as_slice_mut(place).iter_mut().zip(rows.iter().zip(&roots));
-        products.for_each(|(product, (&row, &root))| *product = root * cells[row as usize]);
-    }
-    weighted
+    rows.truncate(kept);
+    let roots = rows.iter().map(|&row| T::of(weights[row as usize].into().sqrt())).collect();
+    (rows, roots)
 }

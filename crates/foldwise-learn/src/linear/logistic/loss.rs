@@ -3,11 +3,11 @@
 //! Weights are listed output by output: one for each term, then the intercept.
 
 use foldwise_core::Row;
-use foldwise_numeric::matrix::{Matrix, add_scaled, dot};
-use foldwise_numeric::real::Mat;
+use foldwise_numeric::matrix::{Matrix, add_scaled};
 
 use super::pass::{Pass, Points};
 use crate::linear::basis::{Basis, Frame, Recipe};
+use crate::linear::design::Design;
 use crate::linear::weights::Weights;
 use crate::method::{Job, Training};
 use crate::preprocess::{Encoder, Encoders};
@@ -24,8 +24,8 @@ const LEAST_PENALTY: f64 = 0.01;
 
 pub struct Loss {
     /// The frame's columns, then a column of ones.
-    columns: Matrix,
-    rough_columns: Option<Mat<f32>>,
+    columns: Design<f64>,
+    rough_columns: Option<Design<f32>>,
     /// For each row, its class's place among those present.
     pub labels: Vec<i32>,
     pub row_weights: Option<Vec<f64>>,
@@ -71,23 +71,20 @@ impl Problem {
 
 impl Loss {
     pub fn new(frame: &Frame, training: &Training, c: f64) -> Self {
-        Self::on_columns(frame.matrix(training.features, training.rows, 1), training, c)
+        Self::on_columns(frame.design(training.features, training.rows, 1), training, c)
     }
 
     /// The last of `columns` is spare, and takes the ones.
-    pub fn on_columns(mut columns: Matrix, training: &Training, c: f64) -> Self {
-        columns.col_as_slice_mut(columns.ncols() - 1).fill(1.0);
+    pub fn on_columns(mut columns: Design<f64>, training: &Training, c: f64) -> Self {
+        columns.last_column().fill(1.0);
         let counts = training.target.counts(training.rows);
         let present_before = |class: usize| counts[..class].iter().filter(|&&count| count > 0).count();
         let places: Vec<usize> = (0..=counts.len()).map(present_before).collect();
         let classes = || training.rows.iter().map(|&row| training.target.class(row));
-        let squares = |column| dot(columns.col_as_slice(column), columns.col_as_slice(column));
-        let most_squares = (0..columns.ncols()).map(squares).fold(0.0, f64::max);
+        let most_squares = columns.squares().into_iter().fold(0.0, f64::max);
         let is_mild = most_squares * c.max(0.01) <= MOST_FOR_ROUGH;
-        let narrowed =
-            || Mat::from_fn(columns.nrows(), columns.ncols(), |row, column| columns[(row, column)] as f32);
         Self {
-            rough_columns: is_mild.then(narrowed),
+            rough_columns: is_mild.then(|| columns.narrowed()),
             columns,
             labels: classes().map(|class| places[class] as i32).collect(),
             row_weights: training
@@ -160,21 +157,21 @@ impl Loss {
 
     /// Whether the frame has marks of filled cells, for which the `whole` problem has no weight.
     pub fn has_marks(&self, whole: &Problem) -> bool {
-        self.columns.ncols() > whole.width()
+        self.columns.width() > whole.width()
     }
 
     /// All the rows, with a weight on every column of the frame.
     pub fn framed(&self) -> Problem {
-        Problem::plain(self.columns.ncols() - 1, self.columns.ncols() - 1)
+        Problem::plain(self.columns.width() - 1, self.columns.width() - 1)
     }
 
     /// The weights that each output of each of `points` puts on the frame's columns, run after run.
     pub fn in_frame(&self, points: &Points) -> Vec<f64> {
-        let mut weights = vec![0.0; self.columns.ncols() * self.outputs * points.len()];
+        let mut weights = vec![0.0; self.columns.width() * self.outputs * points.len()];
         let outputs = points
             .iter()
             .flat_map(|(problem, point)| point.chunks(problem.width()).map(move |output| (problem, output)));
-        for (run, (problem, output)) in weights.chunks_mut(self.columns.ncols()).zip(outputs) {
+        for (run, (problem, output)) in weights.chunks_mut(self.columns.width()).zip(outputs) {
             for (recipe, weight) in problem.recipes.iter().zip(output) {
                 recipe.parts.iter().for_each(|&(part, factor)| run[part] += factor * weight);
             }
@@ -189,11 +186,8 @@ impl Loss {
 
     /// A bound on the curvature of each term.
     pub fn diagonal(&self, whole: &Problem) -> Vec<f64> {
-        whole
-            .columns()
-            .map(|column| self.columns.col_as_slice(column))
-            .map(|cells| dot(cells, cells) / 4.0 + self.penalty)
-            .collect()
+        let squares = self.columns.squares();
+        whole.columns().map(|column| squares[column] / 4.0 + self.penalty).collect()
     }
 
     /// The pass in single precision, if that serves this loss.

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use foldwise_numeric::matrix::Matrix;
 use foldwise_numeric::points::LANES;
-use foldwise_numeric::real::{Mat, MatMut, MatRef, Real, columns_of};
+use foldwise_numeric::real::Real;
 use rayon::prelude::*;
 
 use super::loss::{Loss, Problem};
+use crate::linear::design::Design;
 
 /// How many rows are scored at a time.
 pub const BLOCK: usize = 336;
@@ -23,7 +24,7 @@ type Conversion<'a, T> = dyn Fn(&mut [T], Range<usize>, &Problem) + Sync + 'a;
 /// A loss with its columns in one precision.
 pub struct Pass<'a, T> {
     pub loss: &'a Loss,
-    pub columns: &'a Mat<T>,
+    pub columns: &'a Design<T>,
 }
 
 impl<T: Real> Pass<'_, T> {
@@ -36,16 +37,13 @@ impl<T: Real> Pass<'_, T> {
         block: usize,
         mut each: impl FnMut(Range<usize>, &mut [T]),
     ) {
-        let (width, weights) = (self.columns.ncols(), weights.iter().copied().map(T::of).collect::<Vec<_>>());
-        let count = weights.len() / width;
-        let weights = MatRef::from_column_major_slice(&weights, width, count);
+        let (count, weights) = (weights.len() / self.columns.width(), self.columns.runs(weights));
         let mut margins = vec![T::default(); block.min(rows.len()).next_multiple_of(LANES) * count];
         for first in rows.clone().step_by(block).filter(|_| count > 0) {
             let rows = first..rows.end.min(first + block);
             let stride = rows.len().next_multiple_of(LANES);
             let margins = &mut margins[..stride * count];
-            let view = MatMut::from_column_major_slice_mut(margins, stride, count).get_mut(..rows.len(), ..);
-            T::multiply(view, self.columns.get(rows.clone(), ..), weights);
+            self.columns.multiply(rows.clone(), &weights, margins, stride);
             each(rows, margins);
         }
     }
@@ -71,7 +69,7 @@ impl<T: Real> Pass<'_, T> {
             points.len() * self.loss.outputs,
         );
         let part = |first: usize| {
-            let mut sums = Mat::<T>::zeros(self.columns.ncols(), count);
+            let mut sums = self.columns.dots(count);
             self.each_block(weights, first..rows.end.min(first + size), BLOCK, |rows, margins| {
                 let stride = margins.len() / count;
                 for (margins, (problem, _)) in
@@ -80,17 +78,12 @@ impl<T: Real> Pass<'_, T> {
                     convert(margins, rows.clone(), problem);
                 }
                 let runs: Vec<&[T]> = margins.chunks_exact(stride).map(|run| &run[..rows.len()]).collect();
-                T::add_dots(&mut sums, &columns_of(self.columns, rows), &runs);
+                self.columns.add_dots(&mut sums, rows, &runs);
             });
             sums
         };
-        let parts: Vec<Mat<T>> = rows.clone().into_par_iter().step_by(size).map(part).collect();
-        let mut sums = Matrix::zeros(self.columns.ncols(), count);
-        for (part, column) in parts.iter().flat_map(|part| (0..count).map(move |column| (part, column))) {
-            let sums = sums.col_as_slice_mut(column).iter_mut().zip(part.col_as_slice(column));
-            sums.for_each(|(sum, &more)| *sum += more.into());
-        }
-        sums
+        let parts: Vec<_> = rows.clone().into_par_iter().step_by(size).map(part).collect();
+        self.columns.total(&parts, count)
     }
 
     /// Turns one problem's probabilities on `rows` into weighted residuals, 0 for a held-out row.

@@ -9,6 +9,7 @@ use foldwise_numeric::matrix::Matrix;
 use super::loss::{Loss, Problem};
 use super::minimum::{TOLERANCE, minimise};
 use crate::linear::basis::Frame;
+use crate::linear::design::Design;
 use crate::linear::span::Span;
 use crate::linear::weights::Weights;
 use crate::method::Training;
@@ -29,7 +30,7 @@ pub fn fit(frame: &Frame, training: &Training, c: f64) -> Result<Option<Weights>
     };
     let mut square = Matrix::zeros(rows, rows + 1);
     square.get_mut(.., ..rows).copy_from(span.products.lower());
-    let loss = Loss::on_columns(square, training, c);
+    let loss = Loss::on_columns(Design::of_matrix(square), training, c);
     let narrow = minimise(&loss, &Problem::plain(rows, rows), TOLERANCE, training.watch)?;
     let mut shares = Matrix::from_fn(rows, loss.outputs, |row, output| narrow[output * (rows + 1) + row]);
     span.products.solve_upper(shares.as_mut());
