@@ -12,8 +12,11 @@ use serde::{Deserialize, Serialize};
 use crate::Settings;
 use crate::description::Description;
 use crate::method::{Cost, Fitted, Job, Method, Size, Training, needs_classes};
-use crate::preprocess::{Encoder, Encoders, Preprocessing, Summary, Term, count_levels, rounded};
+use crate::preprocess::{Coded, Encoder, Encoders, Preprocessing, Summary, Term, count_levels, rounded};
 use crate::probabilities::{BATCH, from_margins};
+
+/// From this many levels, a category is scored by its codes.
+const FEWEST_CODED: usize = 3;
 
 #[derive(Clone)]
 pub struct NaiveBayes {
@@ -205,20 +208,41 @@ impl Fitted for Likelihoods {
             for (margins, &constant) in margins.iter_mut().zip(&self.constants) {
                 margins.fill(constant);
             }
-            for (term, curves) in self.terms.iter().zip(self.curves.chunks_exact(self.constants.len())) {
-                let column = &features[term.feature].values;
-                if let [row] = rows {
-                    let cell = term.unscaled(column[*row as usize]);
-                    margins
-                        .iter_mut()
-                        .zip(curves)
-                        .for_each(|(margins, curve)| margins[0] -= fall(cell, *curve));
+            let (classes, mut later) = (self.constants.len(), &self.curves[..]);
+            for terms in self.terms.chunk_by(|a, b| a.feature == b.feature) {
+                let (column, curves);
+                (column, (curves, later)) =
+                    (&features[terms[0].feature].values, later.split_at(terms.len() * classes));
+                if terms.len() >= FEWEST_CODED && rows.len() > 1 {
+                    let coded = Coded::new(terms, 0, column, rows);
+                    for (class, margins) in margins.iter_mut().enumerate() {
+                        cells.clear();
+                        cells
+                            .extend(curves[class..].iter().step_by(classes).map(|&(_, steepness)| steepness));
+                        margins
+                            .iter_mut()
+                            .zip(coded.margins(0, &cells))
+                            .for_each(|(margin, fall)| *margin -= fall);
+                    }
                     continue;
                 }
-                cells.clear();
-                cells.extend(rows.iter().map(|&row| term.unscaled(column[row as usize])));
-                for (margins, &curve) in margins.iter_mut().zip(curves) {
-                    margins.iter_mut().zip(&cells).for_each(|(margin, &cell)| *margin -= fall(cell, curve));
+                for (term, curves) in terms.iter().zip(curves.chunks_exact(classes)) {
+                    if let [row] = rows {
+                        let cell = term.unscaled(column[*row as usize]);
+                        margins
+                            .iter_mut()
+                            .zip(curves)
+                            .for_each(|(margins, curve)| margins[0] -= fall(cell, *curve));
+                        continue;
+                    }
+                    cells.clear();
+                    cells.extend(rows.iter().map(|&row| term.unscaled(column[row as usize])));
+                    for (margins, &curve) in margins.iter_mut().zip(curves) {
+                        margins
+                            .iter_mut()
+                            .zip(&cells)
+                            .for_each(|(margin, &cell)| *margin -= fall(cell, curve));
+                    }
                 }
             }
         }))

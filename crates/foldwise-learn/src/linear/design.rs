@@ -7,8 +7,10 @@ use foldwise_numeric::matrix::{Matrix, add_square, dot, subtract_mean};
 use foldwise_numeric::real::{Mat, MatMut, MatRef, Real, columns_of};
 
 use super::basis::Basis;
-use super::coded::Coded;
-use crate::preprocess::{Encoder, Term};
+use crate::preprocess::{Coded, Encoder, Term};
+
+/// With fewer levels, matrix products on the indicators themselves are quicker.
+const FEWEST_LEVELS: usize = 48;
 
 pub struct Design<T> {
     /// The columns that are not coded, in order.
@@ -37,7 +39,8 @@ fn by_feature(basis: &Basis) -> impl Iterator<Item = &[Term]> {
 
 /// Whether a design of `basis` has coded columns.
 pub fn has_codes(basis: &Basis) -> bool {
-    basis.columns() == basis.encoder.terms.len() && by_feature(basis).any(Coded::suits)
+    basis.columns() == basis.encoder.terms.len()
+        && by_feature(basis).any(|terms| terms.len() >= FEWEST_LEVELS)
 }
 
 impl Design<f64> {
@@ -52,7 +55,7 @@ impl Design<f64> {
         }
         let (mut terms, mut places, mut coded, mut first) = (Vec::new(), Vec::new(), Vec::new(), 0);
         for own in by_feature(basis) {
-            if Coded::suits(own) {
+            if own.len() >= FEWEST_LEVELS {
                 coded.push(Coded::new(own, first, &features[own[0].feature].values, rows));
             } else {
                 terms.extend_from_slice(own);

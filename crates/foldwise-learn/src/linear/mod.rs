@@ -1,7 +1,6 @@
 //! Models that are linear in their terms: least squares, ridge, logistic regression, LDA and QDA.
 
 mod basis;
-mod coded;
 mod design;
 mod discriminant;
 mod least_squares;

@@ -1,13 +1,15 @@
 //! Filling, one-hot encoding and scaling, fitted on training rows.
 
+mod coded;
 mod column;
 mod encoder;
 mod summary;
 
 use foldwise_core::{Text, text};
 
+pub use coded::Coded;
 pub use column::{count_levels, unseating};
-pub use encoder::{Encoder, Encoders, MISSING, MOST_LEVELS, Term};
+pub use encoder::{Encoder, Encoders, MOST_LEVELS, Term};
 pub use summary::{Summary, rounded};
 
 use crate::{Impute, Scale, Settings};

@@ -6,10 +6,7 @@ use std::ops::Range;
 use foldwise_core::Row;
 use foldwise_numeric::matrix::Matrix;
 
-use crate::preprocess::{MISSING, MOST_LEVELS, Term};
-
-/// With fewer levels, vector instructions on the indicators themselves are quicker.
-const FEWEST_LEVELS: usize = 48;
+use super::encoder::{MISSING, MOST_LEVELS, Term};
 
 /// A number for each code. No code can be out of its bounds.
 type ByCode = [f64; 256];
@@ -26,11 +23,6 @@ pub struct Coded {
 }
 
 impl Coded {
-    /// Whether the `terms` of one feature are best coded.
-    pub fn suits(terms: &[Term]) -> bool {
-        (FEWEST_LEVELS..=MOST_LEVELS).contains(&terms.len())
-    }
-
     /// The `terms` of a feature with these `cells`, on `rows`. They stand from column `first` on.
     pub fn new(terms: &[Term], first: usize, cells: &[f64], rows: &[Row]) -> Self {
         let none = terms.len() as u8;
