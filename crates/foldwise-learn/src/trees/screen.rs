@@ -24,14 +24,34 @@ pub struct Stretch {
     pub last: Rank,
 }
 
+/// The labels of the loaded node.
 #[derive(Default)]
-pub struct Screen {
+struct Labels {
     channels: Vec<Channel>,
     /// Each item's amount, where that is not its weight. A regression lists those for one class and then the other.
     amounts: Vec<i32>,
     total: i32,
     firm_side: i32,
     entropy: Option<f32>,
+}
+
+impl Labels {
+    #[inline]
+    fn node<'a>(&'a self, items: &'a Items) -> Node<'a> {
+        let Self { ref channels, ref amounts, total, firm_side, entropy } = *self;
+        Node {
+            channels,
+            amounts: if amounts.is_empty() { items.weights() } else { amounts },
+            total,
+            firm_side,
+            entropy,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Screen {
+    labels: Labels,
     /// The slack of the shortlist, in the sweeps' units.
     slack: f32,
     /// How far the root of a gain can be off.
@@ -51,12 +71,12 @@ pub struct Screen {
 impl Screen {
     /// Turns to a node of `weight` in all. `slack` is in units of the gain of whole rows.
     pub fn load(&mut self, items: &Items, labelled: &Labelled, weight: i64, firm_side: i64, slack: f64) {
-        self.channels.clear();
-        self.amounts.clear();
-        self.entropy = None;
+        self.labels.channels.clear();
+        self.labels.amounts.clear();
+        self.labels.entropy = None;
         let mut first = 0;
         for &(_, rows, count) in &labelled.runs {
-            self.channels.push(Channel {
+            self.labels.channels.push(Channel {
                 first_row: first,
                 first_amount: first,
                 rows,
@@ -71,7 +91,8 @@ impl Screen {
             coarseness = (weight as f32 / unit as f32).sqrt();
             self.split_numbers(items.weights(), labelled, weight, unit);
         }
-        (self.total, self.firm_side) = (weight as i32 * unit, firm_side.min(weight) as i32 * unit);
+        (self.labels.total, self.labels.firm_side) =
+            (weight as i32 * unit, firm_side.min(weight) as i32 * unit);
         self.margin = coarseness + 1e-6 * weight as f32 * (unit as f32).sqrt() + 1e-4;
         (self.slack, self.floor, self.waiting) = (slack as f32 * unit as f32, f32::NEG_INFINITY, 0);
     }
@@ -87,30 +108,30 @@ impl Screen {
         }
         let scale = f64::from(least) / lightest;
         let unit = |weight: &f64| (weight * scale + 0.5) as i32;
-        self.total = classes().map(|(count, weight)| count as i32 * unit(weight)).sum();
+        self.labels.total = classes().map(|(count, weight)| count as i32 * unit(weight)).sum();
         let (mut most, mut error) = (0, 0.0_f64);
-        for (channel, (count, weight)) in self.channels.iter_mut().zip(classes()) {
+        for (channel, (count, weight)) in self.labels.channels.iter_mut().zip(classes()) {
             let (own, unit) = (&items.weights()[channel.first_row..][..channel.rows], unit(weight));
-            self.amounts.extend(own.iter().map(|own| own * unit));
+            self.labels.amounts.extend(own.iter().map(|own| own * unit));
             channel.amount = count as i32 * unit;
-            channel.share = channel.amount as f32 / self.total as f32;
+            channel.share = channel.amount as f32 / self.labels.total as f32;
             (most, error) = (most.max(unit), error.max((f64::from(unit) / (weight * scale) - 1.0).abs()));
         }
-        self.firm_side = (self.firm_side - 1).saturating_mul(most).saturating_add(1);
-        self.margin = 1e-6 * self.total as f32 / (least as f32).sqrt();
+        self.labels.firm_side = (self.labels.firm_side - 1).saturating_mul(most).saturating_add(1);
+        self.margin = 1e-6 * self.labels.total as f32 / (least as f32).sqrt();
         // An impurity grows with each class's mass, so it is off by less than their error times its greatest value.
-        let greatest = self.total as f32 * (weights.len() as f32).ln().max(1.0);
+        let greatest = self.labels.total as f32 * (weights.len() as f32).ln().max(1.0);
         self.slack = self.slack * scale as f32 + (2.0 * error + 1e-7) as f32 * greatest;
         true
     }
 
     /// Scores the cuts of the loaded and weighed node by entropy.
     pub fn use_entropy(&mut self) {
-        let total = f64::from(self.total);
+        let total = f64::from(self.labels.total);
         let term = |channel: &Channel| f64::from(channel.amount) * (total / f64::from(channel.amount)).ln();
-        self.entropy = Some(self.channels.iter().map(term).sum::<f64>() as f32);
+        self.labels.entropy = Some(self.labels.channels.iter().map(term).sum::<f64>() as f32);
         // Each channel's terms round by a few units in the last place of the total, and two gains are compared.
-        self.slack += 2e-6 * self.total as f32 * self.channels.len() as f32;
+        self.slack += 2e-6 * self.labels.total as f32 * self.labels.channels.len() as f32;
     }
 
     /// Shares out `unit` for each unit of weight between two channels, by where a number lies.
@@ -118,17 +139,19 @@ impl Screen {
         let Labelled { numbers, range: (lowest, highest), .. } = labelled;
         let (per_label, rows) = (f64::from(unit) / (highest - lowest) as f64, numbers.len());
         let share_of = |label: i64| ((label - lowest) as f64 * per_label + ROUNDER).to_bits() as i32;
-        self.amounts.extend(numbers.iter().zip(weights).map(|(&label, weight)| weight * share_of(label)));
-        let (upper, total) = (self.amounts.iter().sum::<i32>(), weight as i32 * unit);
-        self.amounts.extend_from_within(..);
-        self.amounts[rows..]
+        self.labels
+            .amounts
+            .extend(numbers.iter().zip(weights).map(|(&label, weight)| weight * share_of(label)));
+        let (upper, total) = (self.labels.amounts.iter().sum::<i32>(), weight as i32 * unit);
+        self.labels.amounts.extend_from_within(..);
+        self.labels.amounts[rows..]
             .iter_mut()
             .zip(weights)
             .for_each(|(amount, weight)| *amount = weight * unit - *amount);
         let share = |amount: i32| (f64::from(amount) / f64::from(total)) as f32;
         let channel =
             |first_amount, amount| Channel { first_row: 0, first_amount, rows, amount, share: share(amount) };
-        self.channels.extend([channel(0, upper), channel(rows, total - upper)]);
+        self.labels.channels.extend([channel(0, upper), channel(rows, total - upper)]);
     }
 
     /// Bounds the gains of the features in `panels`, all of which the node is going to try.
@@ -136,16 +159,9 @@ impl Screen {
         self.ceilings.clear();
         self.ceilings.resize(if panels.is_empty() { 0 } else { all_features }, f32::INFINITY);
         // With more than two channels, the bound inside a wide bin is too loose to rule much out.
-        let has_two = self.channels.len() == 2;
+        let has_two = self.labels.channels.len() == 2;
         for (features, panel) in panels.iter().filter(|(_, panel)| has_two || !panel.is_coarse()) {
-            let amounts = if self.amounts.is_empty() { items.weights() } else { &self.amounts };
-            let node = Node {
-                channels: &self.channels,
-                amounts,
-                total: self.total,
-                firm_side: self.firm_side,
-                entropy: self.entropy,
-            };
+            let node = self.labels.node(items);
             let (ceilings, firm) = survey(panel, items.positions(), &node, &mut self.sums);
             for (&feature, ceiling) in features.iter().zip(ceilings) {
                 self.ceilings[feature] = ceiling;
@@ -174,14 +190,7 @@ impl Screen {
     /// Sweeps a feature, given the padded `ranks` of the node's `items`.
     #[inline]
     pub fn sweep(&mut self, feature: u32, draw: u32, ranks: &[Rank], items: &Items) {
-        let amounts = if self.amounts.is_empty() { items.weights() } else { &self.amounts };
-        let node = Node {
-            channels: &self.channels,
-            amounts,
-            total: self.total,
-            firm_side: self.firm_side,
-            entropy: self.entropy,
-        };
+        let node = self.labels.node(items);
         if self.waiting == self.sweeps.len() {
             self.sweeps.push(Default::default());
         }

@@ -7,7 +7,7 @@ use kuva::plot::legend::{LegendEntry, LegendPosition, LegendShape};
 use kuva::plot::line::{LinePlot, LineStyle};
 use kuva::render::layout::{AxisLabelOverlap, ComputedLayout, Layout, TickFormat};
 use kuva::render::plots::Plot;
-use kuva::render::render::{Primitive, Scene, render_multiple};
+use kuva::render::render::{Primitive, Scene, TextAnchor, render_multiple};
 use kuva::render::render_utils::compute_tick_step;
 use kuva::render::theme::Theme;
 use unicode_width::UnicodeWidthStr;
@@ -28,9 +28,34 @@ const WIDEST_LEGEND_LABEL: usize = 40;
 const REFERENCE_DASHES: &str = "5 3";
 
 /// A finished chart.
-pub struct Drawing {
-    pub svg: String,
-    pub width: f64,
+pub struct Drawing(Scene);
+
+impl Drawing {
+    pub fn width(&self) -> f64 {
+        self.0.width
+    }
+
+    /// Adds a line of `words` below the chart.
+    pub fn add_footing(&mut self, words: &str) {
+        let Self(scene) = self;
+        scene.height += 1.6 * f64::from(FONT_SIZE);
+        scene.elements.push(Primitive::Text {
+            x: scene.width / 2.0,
+            y: scene.height - 0.5 * f64::from(FONT_SIZE),
+            content: words.into(),
+            size: FONT_SIZE,
+            anchor: TextAnchor::Middle,
+            rotate: None,
+            bold: false,
+            color: None,
+        });
+    }
+
+    pub fn svg(&self) -> String {
+        // kuva writes no view box, without which a page cannot scale the chart.
+        let scalable = format!(r#"<svg viewBox="0 0 {} {}" "#, self.0.width, self.0.height);
+        SvgBackend::new().render_scene(&self.0).replacen("<svg ", &scalable, 1)
+    }
 }
 
 /// A numeric axis.
@@ -209,11 +234,6 @@ impl Canvas {
         scene.elements.retain(|element| !matches!(element, Primitive::ClipStart { .. } | Primitive::ClipEnd));
         scene.defs = self.fills;
         finish(&mut scene, &computed);
-        // kuva writes no view box, without which a page cannot scale the chart.
-        let scalable = format!(r#"<svg viewBox="0 0 {} {}" "#, scene.width, scene.height);
-        Drawing {
-            svg: SvgBackend::new().render_scene(&scene).replacen("<svg ", &scalable, 1),
-            width: scene.width,
-        }
+        Drawing(scene)
     }
 }

@@ -17,6 +17,9 @@ const LONGEST_UNBROKEN: usize = 26;
 pub struct Section {
     #[serde(skip)]
     lang: Lang,
+    /// Stands in each figure, which is also a file of its own, without the page.
+    #[serde(skip)]
+    caution: Option<Text>,
     id: &'static str,
     title: String,
     blocks: Vec<Block>,
@@ -55,8 +58,8 @@ pub struct Figure {
 }
 
 impl Section {
-    pub fn new(id: &'static str, title: &Text, lang: Lang) -> Self {
-        Self { lang, id, title: title.get(lang).to_owned(), blocks: Vec::new() }
+    pub fn new(id: &'static str, title: &Text, lang: Lang, caution: Option<Text>) -> Self {
+        Self { lang, caution, id, title: title.get(lang).to_owned(), blocks: Vec::new() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -130,7 +133,9 @@ impl Section {
     }
 
     /// Figures that follow one another stand side by side where the page is wide enough.
-    pub fn figure(&mut self, name: &str, caption: &Text, Drawing { svg, width }: Drawing) {
+    pub fn figure(&mut self, name: &str, caption: &Text, mut drawing: Drawing) {
+        self.caution.iter().for_each(|caution| drawing.add_footing(caution.get(self.lang)));
+        let (svg, width) = (drawing.svg(), drawing.width());
         let figure = Figure { name: name.to_owned(), caption: self.words(caption), svg, width };
         match self.blocks.last_mut() {
             Some(Block::Figures { figures }) => figures.push(figure),

@@ -1,7 +1,7 @@
 //! What every section starts from: the evaluation, the language, and the models to show in detail.
 
 use foldwise_core::document::{Cell as Scores, Document, Evaluation};
-use foldwise_core::{Lang, Plan, Predictions, Row, Task, Text};
+use foldwise_core::{Lang, Plan, Predictions, Row, Task, Text, text};
 
 use super::section::Section;
 use crate::chart::Series;
@@ -41,7 +41,8 @@ impl<'a> Subject<'a> {
     }
 
     pub fn section(&self, id: &'static str, title: &Text) -> Section {
-        Section::new(id, title, self.lang)
+        let leak = tables::open_leaks(self.document).next();
+        Section::new(id, title, self.lang, leak.map(|_| text!("Suspected leak left open", "保留了疑似泄漏")))
     }
 
     /// `words` in the language of the report.

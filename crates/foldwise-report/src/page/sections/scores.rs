@@ -49,19 +49,12 @@ fn bars(section: &mut Section, subject: &Subject) {
         return;
     }
     let levels = of_model(BASELINE).into_iter().map(|level| level.map(|level| level.value)).collect();
-    // The figure is also a file of its own, without the caption.
-    let footing = match tables::open_leaks(document).next() {
-        Some(_) => {
-            text!("Suspected leak left open. Error bars: 95% CI", "保留了疑似泄漏。误差线：95% 置信区间")
-        }
-        None => text!("Error bars: 95% confidence intervals", "误差线：95% 置信区间"),
-    };
     let chart = Bars {
         groups: document.schemes.iter().map(|scheme| subject.say(subject.names.scheme(&scheme.cv))).collect(),
         series,
         reference: (&subject.say(subject.names.model(BASELINE)), levels),
         y_title: &subject.metric_title(),
-        error_title: &subject.say(footing),
+        error_title: &subject.say(text!("Error bars: 95% confidence intervals", "误差线：95% 置信区间")),
     };
     let mut caption = vec![text!(
         "{metric} of each model under each scheme. Error bars are 95% confidence intervals, and the dashed line is the baseline.",

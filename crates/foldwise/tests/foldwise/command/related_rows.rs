@@ -85,7 +85,9 @@ fn files_that_travel_without_the_verdict_show_an_open_leak() {
     let last: Vec<&str> = results.lines().filter_map(|line| line.rsplit(',').next()).collect();
     assert_eq!(last[0], "accuracy_leak_closed:patient");
     assert!((last[1].parse::<f64>().unwrap() - closed).abs() < 1e-12);
-    assert!(desk.read("open/figures/scores.svg").contains("Suspected leak left open. Error bars: 95% CI"));
+    for figure in ["scores", "roc"] {
+        assert!(desk.read(&format!("open/figures/{figure}.svg")).contains("Suspected leak left open"));
+    }
 
     desk.json("compare d.csv --group patient --model knn:k=1 --cv kfold --out closed");
     assert!(
