@@ -3,7 +3,7 @@
 use super::likeness::some_rows;
 use crate::metric::class_counts;
 use crate::table::number::{any_of, sort_key};
-use crate::table::spelling_key;
+use crate::table::{has_more_than, spelling_key};
 use crate::task::words_of;
 use crate::{Feature, Row, Target, Task};
 
@@ -18,6 +18,7 @@ const MOST_GRADES: usize = 15;
 const OUTCOMES: &str =
     "status event death dead died deceased censored censor os dfs pfs rfs dss 状态 结局 死亡 事件 复发";
 const FOLLOW_UPS: &str = "os dfs pfs rfs dss survival surv follow followup futime 生存 随访";
+const FILLERS: &str = "up overall disease free in of d m day month year 天 月 年";
 const SPANS: &str = "time days months years futime 时间 时长 天数 月数 生存期";
 
 /// Whether one of two classes is marked in `feature`: by having a value, by lacking one, or by the target's own name.
@@ -53,44 +54,50 @@ fn has_word(words: &[String], wanted: &str) -> bool {
     words.iter().any(|word| word == wanted || (!wanted.is_ascii() && word.contains(wanted)))
 }
 
-/// Whether `feature` is named as the time to an outcome, and the target as that outcome.
+/// Whether `feature` is named as the time to an outcome and nothing else, and the target as that outcome.
 pub(super) fn is_follow_up(task: &Task, feature: &Feature) -> bool {
-    let has_any = |name: &str, list: &str| {
-        let words = words_of(name);
-        list.split(' ').any(|wanted| has_word(&words, wanted))
+    let has_any = |words: &[String], list: &str| list.split(' ').any(|wanted| has_word(words, wanted));
+    let is_named = || {
+        let words = words_of(&feature.name);
+        let is_known = |word: &[String]| [FOLLOW_UPS, SPANS, FILLERS].iter().any(|list| has_any(word, list));
+        (has_any(&words, FOLLOW_UPS) || words == ["time"])
+            && has_any(&words, SPANS)
+            && words.chunks(1).all(is_known)
     };
-    let is_named = || has_any(&feature.name, FOLLOW_UPS) || feature.name.eq_ignore_ascii_case("time");
     task.classes().is_some_and(|classes| classes.names.len() == 2)
         && feature.levels.is_none()
-        && has_any(&task.target_name, OUTCOMES)
-        && has_any(&feature.name, SPANS)
+        && has_any(&words_of(&task.target_name), OUTCOMES)
         && is_named()
 }
 
 /// Whether each of the few values of `feature` has a stretch of a numeric target to itself, which meets the next.
 pub(super) fn is_a_grade(task: &Task, feature: &Feature) -> bool {
     let Target::Numbers(targets) = &task.target else { return false };
-    let are_banded = |rows: Vec<Row>, widest_gap: f64| {
-        let mut bands = Vec::<(i64, f64, f64)>::new();
-        for row in rows.into_iter().map(|row| row as usize).filter(|&row| !feature.values[row].is_nan()) {
-            let (grade, target) = (sort_key(feature.values[row]), targets[row]);
-            match bands.iter().position(|band| band.0 == grade) {
-                Some(own) => bands[own] = (grade, bands[own].1.min(target), bands[own].2.max(target)),
-                None if bands.len() == MOST_GRADES => return false,
-                None => bands.push((grade, target, target)),
-            }
-        }
-        bands.sort_by(|a, b| a.1.total_cmp(&b.1));
-        let [(_, least, _), .., (_, _, most)] = bands[..] else { return widest_gap >= 1.0 };
-        let mut gaps = bands.windows(2).map(|pair| (pair[1].1 - pair[0].2) / (most - least));
-        gaps.all(|gap| gap > 0.0 && gap <= widest_gap)
+    // Each row's target and grade in order, unless a grade comes in two stretches.
+    let in_bands = |rows: Vec<Row>| {
+        let mut rows: Vec<(f64, f64)> =
+            rows.into_iter().map(|row| (targets[row as usize], feature.values[row as usize])).collect();
+        rows.retain(|(_, grade)| !grade.is_nan());
+        rows.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let count = rows.chunk_by(|a, b| a.1 == b.1).count();
+        let grades = rows.iter().map(|&(_, grade)| sort_key(grade));
+        (count <= MOST_GRADES && has_more_than(count.saturating_sub(1), grades)).then_some(rows)
     };
-    // A flag on the few highest rows may be there by luck.
-    let is_spread = || {
-        let mut grades: Vec<i64> =
-            feature.values.iter().filter(|cell| !cell.is_nan()).map(|&cell| sort_key(cell)).collect();
-        grades.sort_unstable();
-        grades.chunk_by(i64::eq).all(|same| grades.len() - same.len() >= FEWEST_ROWS)
+    let Some(rows) = in_bands(some_rows(task.rows(), 32)).and_then(|_| in_bands(task.every_row())) else {
+        return false;
     };
-    are_banded(some_rows(task.rows(), 64), 1.0) && are_banded(task.every_row(), 0.1) && is_spread()
+    let bands: Vec<_> = rows.chunk_by(|a, b| a.1 == b.1).collect();
+    // Doses or sexes that happen not to overlap leave far more room between them than within.
+    let widest_gap = |band: &[(f64, f64)]| {
+        let (width, steps) =
+            (band[band.len() - 1].0 - band[0].0, band.chunk_by(|a, b| a.0 == b.0).count() - 1);
+        width * (6.0 / steps as f64).min(0.25)
+    };
+    let meet = |pair: &[&[(f64, f64)]]| {
+        let gap = pair[1][0].0 - pair[0][pair[0].len() - 1].0;
+        gap > 0.0 && gap <= widest_gap(pair[0]).max(widest_gap(pair[1]))
+    };
+    bands.len() > 1
+        && bands.iter().all(|band| rows.len() - band.len() >= FEWEST_ROWS)
+        && bands.windows(2).all(meet)
 }

@@ -1,5 +1,7 @@
 //! A date that is spread over columns for the year, the month, and perhaps the day and the hour.
 
+use std::sync::Arc;
+
 use super::Subject;
 use crate::table::date::YEARS;
 use crate::table::number::any_of;
@@ -14,8 +16,15 @@ const PARTS: [(&[&str], f64); 4] = [
     (&["hour", "hr", "时", "小时"], 24.0),
 ];
 
-/// The name of the column of years, and a column of numbers in the order of the dates, named by its parts.
-pub(super) fn joined(subject: Subject) -> Option<(String, Column)> {
+pub(super) struct Joined {
+    /// The name of the column of years.
+    pub year: String,
+    /// Numbers in the order of the dates, named by their parts.
+    pub dates: Column,
+    pub months: Arc<Vec<f64>>,
+}
+
+pub(super) fn joined(subject: Subject) -> Option<Joined> {
     let part = |&(names, most): &(&[&str], f64)| {
         let columns = subject.table.columns.iter().zip(&subject.data.columns);
         let mut named = columns.filter(|(column, summary)| {
@@ -29,9 +38,13 @@ pub(super) fn joined(subject: Subject) -> Option<(String, Column)> {
         })
     };
     let parts: Vec<_> = PARTS.iter().map_while(part).collect();
-    let &[(year, years), _, ..] = &parts[..] else { return None };
+    let &[(year, years), (_, months), ..] = &parts[..] else { return None };
     let date = |row: usize| parts.iter().fold(0.0, |date, (_, numbers)| 32.0 * date + numbers[row]);
     let name = parts.iter().map(|&(name, _)| name).collect::<Vec<_>>().join(", ");
     let are_years = years.iter().all(|year| year.is_nan() || YEARS.contains(year));
-    are_years.then(|| (year.to_owned(), Column::numbers(name, (0..years.len()).map(date).collect())))
+    are_years.then(|| Joined {
+        year: year.to_owned(),
+        dates: Column::numbers(name, (0..years.len()).map(date).collect()),
+        months: Arc::clone(months),
+    })
 }

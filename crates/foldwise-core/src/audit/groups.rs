@@ -18,9 +18,11 @@ use crate::wording::{argument, percent_of};
 use crate::{FindingCode, Row, Task, text};
 
 /// Things of which even a few are groups, where a few sites or batches may as well be a feature.
-const INDIVIDUALS: &str = "subject subj patient participant person individual speaker writer donor mouse well battery \
-    患者 病人 受试者 被试 井 井号 井名 电池";
-const NAMES: &str = "case author user customer client student animal family household site hospital center centre clinic \
+const INDIVIDUALS: &str =
+    "subj patient participant person individual writer donor well 患者 病人 受试者 被试 井 井号 井名";
+/// These are individuals as `battery_id`, and may be kinds without such an ending.
+const NUMBERED: &str = "subject speaker mouse battery 电池";
+const NAMES: &str = "subject speaker mouse author user customer client student animal family household site hospital center centre clinic \
     school store firm company ticker batch session recording device machine group cluster pid \
     用户 客户 学生 姓名 医院 中心 学校 批次 设备 企业 公司 股票 证券";
 /// These may also name a kind of specimen, so they tell only of numbers such as `7.1` and `7.2`.
@@ -36,7 +38,11 @@ pub(super) fn is_telling(column: &ColumnSummary) -> bool {
 }
 
 fn has_telling_name(name: &str) -> bool {
-    is_one_of(INDIVIDUALS, name) || is_one_of(NAMES, name)
+    names_individuals(name) || is_one_of(NAMES, name)
+}
+
+fn names_individuals(name: &str) -> bool {
+    is_one_of(INDIVIDUALS, name) || (is_one_of(NUMBERED, name) && is_named_id(name))
 }
 
 /// Whether `name` is one of `things`, perhaps with an ending such as `id`.
@@ -157,7 +163,7 @@ fn lies_within(fine: &Groups, coarse: &Groups) -> bool {
 impl Candidate<'_> {
     fn fewest_groups(&self) -> usize {
         match self.prior {
-            Prior::Telling if self.cut.is_none() && is_one_of(INDIVIDUALS, &self.column.name) => 3,
+            Prior::Telling if self.cut.is_none() && names_individuals(&self.column.name) => 3,
             Prior::Telling => 5,
             _ => 10,
         }

@@ -35,6 +35,19 @@ pub(super) fn terms<'a>(features: &[&'a Feature], target: &[f64], lag: Option<&F
     features.iter().copied().filter(|feature| terms.iter().any(|term| term.name == feature.name)).collect()
 }
 
+/// The correlation of `first` and `second` once what `given` explains is taken from both, unless that is all.
+pub(super) fn partial_correlation(first: &[f64], second: &[f64], given: &[f64]) -> Option<f64> {
+    let mut rows = some_rows(given.len(), 10 * ROWS);
+    rows.retain(|&row| [first, second, given].iter().all(|values| !values[row as usize].is_nan()));
+    let direction = standardised(given, &rows)?;
+    let rest = |values: &[f64]| {
+        let mut column = standardised(values, &rows)?;
+        remove_along(&direction, &mut column);
+        (dot(&column, &column) > 1e-14).then(|| of_length_one(column))?
+    };
+    Some(dot(&rest(first)?, &rest(second)?))
+}
+
 /// The numeric features, and the `rows` that have them all. A feature that would cost too many rows goes.
 fn complete_cases<'a>(features: &[&'a Feature], mut rows: Vec<Row>) -> (Vec<&'a Feature>, Vec<Row>) {
     let missing =

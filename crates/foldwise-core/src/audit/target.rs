@@ -3,7 +3,7 @@
 //! The bar is near perfection, because nothing in a table tells a merely strong feature from a leak.
 
 use super::likeness::{Pair, Variable, in_order_of, shuffled, some_rows};
-use super::{Remedy, Suspect, aftermath, indicators, sums};
+use super::{Remedy, Suspect, aftermath, indicators, lags, sums};
 use crate::table::listing;
 use crate::table::number::sort_key;
 use crate::wording::{argument, paragraph};
@@ -54,7 +54,7 @@ impl<'a> Look<'a> {
 
 /// The columns that give the target away, apart from those `explained` as groups or times.
 ///
-/// Beside a `lag` of the target, only a column that tells far more than that does.
+/// Beside a `lag` of the target, only a column that tells more than that does.
 pub(super) fn suspect(
     task: &Task,
     target: &Variable,
@@ -105,7 +105,7 @@ pub(super) fn suspect(
     });
     add(spells, &|names| {
         text!(
-            "The time of follow-up in {names} ends with the outcome \"{target}\", so it is not known beforehand.",
+            "By its name, {names} is the time of follow-up, which ends with the outcome \"{target}\" and is not known beforehand.",
             "{names} 像是随访时间，它随结局“{target}”一同确定，事先无从得知。",
             names = names
         )
@@ -140,10 +140,13 @@ fn screen<'a>(
             let study = study.get_or_init(|| Look::new(target, some_rows(task.rows(), STUDY)));
             let (scale, most) =
                 if target.categorical { (study.chance, LEFT_IN_CLASSES) } else { (0.5, LEFT_IN_NUMBERS) };
-            let most = lag.map_or(most, |lag| most.min(LEFT_OF_LAG * study.left_by(lag)));
+            let left = study.left_by(feature);
+            let passes = |lag: &Feature| {
+                left < LEFT_OF_LAG * study.left_by(lag) || lags::foresees(feature, lag, &target.values)
+            };
             scale * study.rows.len() as f64 >= FEWEST_CHANGES
-                && study.left_by(feature) <= most
-                && lag.is_none_or(|lag| lag.name != feature.name)
+                && left <= most
+                && lag.is_none_or(|lag| lag.name != feature.name && passes(lag))
         }
     }
 }

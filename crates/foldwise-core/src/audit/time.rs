@@ -117,8 +117,12 @@ pub(super) fn suspect(subject: Subject, target: &Variable, groups: Option<&Group
         .filter_map(|(column, _)| judge(read(column, task, subject.date_order)?))
         .min_by(|a, b| a.0.total_cmp(&b.0));
     let Some((gap, times, rows)) = whole else {
-        let (year, dates) = calendar::joined(subject)?;
+        let calendar::Joined { year, dates, months } = calendar::joined(subject)?;
         let (gap, times, rows) = judge(read(&dates, task, None)?)?;
+        // A model knows the month, so neighbours must be more alike than any two rows of one month are.
+        let month = |row: Row| sort_key(months[task.row_numbers[row as usize] as usize - 1]);
+        let in_season = target.mean_gap(&neighbours(&rows, month)) / target.chance_gap(&rows);
+        (gap <= MOST_GAP * in_season).then_some(())?;
         let advice = text!(
             "If the model is meant for later rows, join them into a column of dates and give it as --time.",
             "如果模型要用于预测未来，请把它们合并为一列日期，并用 --time 指定。"

@@ -47,7 +47,8 @@ pub(super) fn means_yes_beside(label: &str, other: &str) -> bool {
     means(&YES, label.trim_start_matches('0'))
         || PAIRS.contains(&[&key, &other])
         || (!means(&NORMAL, label) && (is_denied(&key) || key.strip_prefix('有').is_some_and(is_denied)))
-        || (means(&NORMAL, &other) && !means(&NORMAL, label))
+        || (means(&NORMAL, &other)
+            && ![&NORMAL[..], &NO, &["none", "无"]].iter().any(|words| means(words, label)))
 }
 
 /// The finding for the `levels` of a column that was typed partly as yes and no, and partly as 1 and 0.

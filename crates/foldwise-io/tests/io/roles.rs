@@ -204,6 +204,7 @@ fn a_plain_yes_is_positive_though_it_is_commoner_but_a_word_that_may_be_good_new
         ["+", "-", "+"],
         ["合格", "不合格", "不合格"],
         ["Tumor", "Normal", "Tumor"],
+        ["negative", "control", "control"],
     ] {
         let prepared = load(lines("x,y", 30, |row| format!("{row}.5,{}", [common, common, rare][row % 3])));
         assert_eq!(prepared.data.positive.as_deref(), Some(positive));

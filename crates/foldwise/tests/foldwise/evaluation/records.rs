@@ -107,12 +107,15 @@ fn a_grade_and_a_time_of_follow_up_are_leaks() {
         words("grade", ROWS, |row| ["F", "C", "A"][((mark(row) + blur * noise(8, row)) / 20.0) as usize % 3])
     };
     assert!(is_leak(grade(0.0), numbers("y", ROWS, mark)) && !is_leak(grade(4.0), numbers("y", ROWS, mark)));
+    let response = numbers("y", ROWS, |row| (10 * (row % 5)) as f64 + 3.5 * noise(9, row));
+    assert!(!is_leak(numbers("dose", ROWS, |row| (row % 5) as f64), response));
     for (time, outcome, expected) in [
         ("OS_time", "OS_status", true),
         ("生存时间(月)", "生存状态", true),
         ("time", "DEATH_EVENT", true),
         ("operation_time", "status", false),
         ("OS_time", "sex", false),
+        ("days_since_os_update", "crash_event", false),
     ] {
         let target = Column {
             name: outcome.into(),
@@ -124,7 +127,7 @@ fn a_grade_and_a_time_of_follow_up_are_leaks() {
 
 #[test]
 fn yesterdays_price_is_no_leak_and_tomorrows_is() {
-    let price = |day: usize| 0.3 * day as f64 + noise(9, day);
+    let price = |day: usize| (0..=day).map(|step| 0.3 + noise(9, step)).sum::<f64>();
     let leaks = |day_of: fn(usize) -> usize, other: fn(usize) -> usize| {
         let columns = vec![
             numbers("day", ROWS, |row| 0.5 + day_of(row) as f64),
@@ -148,6 +151,9 @@ fn a_date_in_three_columns_is_followed() {
         part("日", |day| 1 + day % 28),
         numbers("x", ROWS, |row| row as f64 + noise(1, row)),
     ];
+    let seasonal = numbers("y", ROWS, |day| noise(7, day / 28 % 12) + 0.2 * noise(8, day));
+    let found = foldwise::check(&table(columns.clone(), [seasonal]), None).unwrap().findings;
+    assert!(find(&found, FindingCode::TimeOrder).is_none());
     let data = table(columns, [yes_or_no(ROWS, |row| noise(9, row / 12) > 0.0)]);
     assert!(
         priced(&run(&data, &["tree:max_splits=40"], KFOLD), FindingCode::TimeOrder, &["年"]).closed.value
@@ -165,6 +171,7 @@ fn four_batteries_are_groups_but_four_sites_kinds_of_sample_and_diameters_are_no
     };
     let named = |name, size| words(name, ROWS, |row| format!("B{}", row / size));
     assert!(is_grouped(named("battery_id", 100)) && is_grouped(named("井号", 100)));
+    assert!(!is_grouped(named("subject", 100)) && !is_grouped(named("battery", 100)));
     assert!(!is_grouped(named("site", 100)) && !is_grouped(named("Sample", 50)));
     assert!(!is_grouped(numbers("ID (mm)", ROWS, |row| row as f64 / 9.0 + noise(7, row))));
 }
