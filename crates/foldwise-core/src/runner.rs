@@ -116,8 +116,10 @@ pub fn checked(mut predictions: Predictions, task: &Task, rows: usize) -> Result
         Some(classes) => f64::from(value as u32) == value && value < classes as f64,
         None => value.is_finite(),
     };
+    let has_nan =
+        || predictions.score_kind != ScoreKind::Probability && any_of(&predictions.scores, f64::is_nan);
     let unusable = predictions.values.iter().copied().find(|value| !is_answer(value));
-    match unusable.or_else(|| any_of(&predictions.scores, f64::is_nan).then_some(f64::NAN)) {
+    match unusable.or_else(|| has_nan().then_some(f64::NAN)) {
         Some(value) => Err(data_error!(
             "the model predicted {value}, which cannot be scored",
             "模型的预测值 {value} 无法评分"

@@ -4,7 +4,7 @@ use super::likeness::some_rows;
 use crate::metric::class_counts;
 use crate::table::number::{any_of, sort_key};
 use crate::table::{has_more_than, spelling_key};
-use crate::task::words_of;
+use crate::task::{has_word, words_of};
 use crate::{Feature, Row, Target, Task};
 
 /// Records are seldom complete, so this share of the smaller class may lack its mark. Only a tenth as many others may bear it.
@@ -39,7 +39,7 @@ pub(super) fn marks_a_class(task: &Task, feature: &Feature) -> bool {
     let named = |levels: &[String]| {
         let target = words_of(&task.target_name);
         let is_named =
-            |level: &String| level.chars().nth(1).is_some() && has_word(&target, &spelling_key(level));
+            |level: &String| level.chars().nth(1).is_some() && has_word(&target, [&*spelling_key(level)]);
         levels
             .iter()
             .zip(0_u32..)
@@ -49,25 +49,18 @@ pub(super) fn marks_a_class(task: &Task, feature: &Feature) -> bool {
         || feature.levels.as_ref().is_some_and(|levels| named(levels))
 }
 
-/// Chinese has no spaces, so there a word may be a part of a longer run.
-fn has_word(words: &[String], wanted: &str) -> bool {
-    words.iter().any(|word| word == wanted || (!wanted.is_ascii() && word.contains(wanted)))
-}
-
-/// Whether `feature` is named as the time to an outcome and nothing else, and the target as that outcome.
-pub(super) fn is_follow_up(task: &Task, feature: &Feature) -> bool {
-    let has_any = |words: &[String], list: &str| list.split(' ').any(|wanted| has_word(words, wanted));
-    let is_named = || {
-        let words = words_of(&feature.name);
+/// The test of whether a feature is named as the time to an outcome and nothing else, and the target as that outcome.
+pub(super) fn follow_up(task: &Task) -> impl Fn(&Feature) -> bool {
+    let has_any = |words: &[String], list: &str| has_word(words, list.split(' '));
+    let is_outcome = task.classes().is_some_and(|classes| classes.names.len() == 2)
+        && has_any(&words_of(&task.target_name), OUTCOMES);
+    let is_named = move |words: &[String]| {
         let is_known = |word: &[String]| [FOLLOW_UPS, SPANS, FILLERS].iter().any(|list| has_any(word, list));
-        (has_any(&words, FOLLOW_UPS) || words == ["time"])
-            && has_any(&words, SPANS)
+        (has_any(words, FOLLOW_UPS) || words == ["time"])
+            && has_any(words, SPANS)
             && words.chunks(1).all(is_known)
     };
-    task.classes().is_some_and(|classes| classes.names.len() == 2)
-        && feature.levels.is_none()
-        && has_any(&words_of(&task.target_name), OUTCOMES)
-        && is_named()
+    move |feature| is_outcome && feature.levels.is_none() && is_named(&words_of(&feature.name))
 }
 
 /// Whether each of the few values of `feature` has a stretch of a numeric target to itself, which meets the next.

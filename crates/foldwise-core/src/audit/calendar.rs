@@ -6,7 +6,7 @@ use super::Subject;
 use crate::table::date::YEARS;
 use crate::table::number::any_of;
 use crate::table::{Column, Values};
-use crate::task::{Role, words_of};
+use crate::task::Role;
 
 /// Each part's names, and its greatest value.
 const PARTS: [(&[&str], f64); 4] = [
@@ -28,7 +28,7 @@ pub(super) fn joined(subject: Subject) -> Option<Joined> {
     let part = |&(names, most): &(&[&str], f64)| {
         let columns = subject.table.columns.iter().zip(&subject.data.columns);
         let mut named = columns.filter(|(column, summary)| {
-            names.contains(&&*words_of(&column.name).concat()) && summary.role != Role::Target
+            names.iter().any(|name| name.eq_ignore_ascii_case(&column.name)) && summary.role != Role::Target
         });
         named.find_map(|(column, _)| match &column.values {
             Values::Numbers(numbers) if !any_of(numbers, |number| number > most) => {

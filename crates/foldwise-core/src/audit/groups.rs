@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::duplicates::numbered_groups;
 use super::likeness::Variable;
-use super::parts::{Cut, counter, cuts_of, fractions_count_repeats, part};
+use super::parts::{Cut, counter, cuts_of, fractions_count_repeats, open_like_repeats, part};
 use super::resemblance::{Judge, Prior};
 use super::{Remedy, Subject, Suspect, can_move_a_score};
 use crate::hash::mix_text;
@@ -38,18 +38,18 @@ pub(super) fn is_telling(column: &ColumnSummary) -> bool {
 }
 
 fn has_telling_name(name: &str) -> bool {
-    names_individuals(name) || is_one_of(NAMES, name)
+    is_one_of(&[INDIVIDUALS, NAMES], name) || is_numbered(name)
 }
 
-fn names_individuals(name: &str) -> bool {
-    is_one_of(INDIVIDUALS, name) || (is_one_of(NUMBERED, name) && is_named_id(name))
+fn is_numbered(name: &str) -> bool {
+    is_named_id(name) && is_one_of(&[NUMBERED], name)
 }
 
 /// Whether `name` is one of `things`, perhaps with an ending such as `id`.
-fn is_one_of(things: &str, name: &str) -> bool {
+fn is_one_of(things: &[&str], name: &str) -> bool {
     let is_thing = |word: &String| {
         let stem = CHINESE_ENDINGS.iter().find_map(|ending| word.strip_suffix(ending));
-        things.split(' ').any(|thing| thing == word || Some(thing) == stem)
+        things.iter().flat_map(|list| list.split(' ')).any(|thing| thing == word || Some(thing) == stem)
     };
     match &words_of(name)[..] {
         [word] => is_thing(word),
@@ -137,8 +137,9 @@ fn candidates<'a>(column: &'a Column, summary: &ColumnSummary) -> Vec<Candidate<
     let is_identifier = !is_date && (summary.role == Role::Identifier || summary.kind == ColumnKind::Text);
     let cuts = match &column.values {
         Values::Numbers(numbers) if !are_whole(numbers) => {
-            let are_repeats =
-                (is_named() || is_one_of(SAMPLES, &column.name)) && fractions_count_repeats(numbers);
+            let are_repeats = open_like_repeats(numbers)
+                && (is_named() || is_one_of(&[SAMPLES], &column.name))
+                && fractions_count_repeats(numbers);
             return Vec::from_iter(are_repeats.then(|| candidate(Some(Cut::Before(0)))));
         }
         _ if !is_identifier => Vec::new(),
@@ -162,8 +163,13 @@ fn lies_within(fine: &Groups, coarse: &Groups) -> bool {
 
 impl Candidate<'_> {
     fn fewest_groups(&self) -> usize {
+        let name = &self.column.name;
         match self.prior {
-            Prior::Telling if self.cut.is_none() && names_individuals(&self.column.name) => 3,
+            Prior::Telling
+                if self.cut.is_none() && (is_one_of(&[INDIVIDUALS], name) || is_numbered(name)) =>
+            {
+                3
+            }
             Prior::Telling => 5,
             _ => 10,
         }

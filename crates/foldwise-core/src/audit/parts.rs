@@ -35,6 +35,13 @@ pub(super) fn counter(mut last_digits: impl Iterator<Item = Option<usize>>) -> O
     (count >= 2 * MOST_REPEATS).then_some(Cut::BeforeCounter)
 }
 
+/// Whether the first few `numbers` have one decimal, or a small fraction as 7.02 has. Few measurements do.
+pub(super) fn open_like_repeats(numbers: &[f64]) -> bool {
+    let is_measured =
+        |&number: &f64| number.fract().abs() > 0.21 && (10.0 * number - (10.0 * number).round()).abs() > 1e-6;
+    !numbers.iter().take(8).any(is_measured)
+}
+
 /// Whether `numbers` are like 7.1, 7.2, 8.1, 8.2: mostly different, and most whole parts start with the same fraction.
 pub(super) fn fractions_count_repeats(numbers: &[f64]) -> bool {
     let mut thousandths: Vec<i64> = numbers.iter().map(|number| (number * 1e3).round() as i64).collect();

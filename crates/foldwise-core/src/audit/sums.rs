@@ -6,8 +6,8 @@ use crate::{Feature, Row};
 
 const ROWS: usize = 400;
 
-/// Past this many terms, the search goes on only if they explain this share of the variance, as a scale's items do.
-const FEW_TERMS: (usize, f64) = (12, 0.3);
+/// Past this many terms, the search goes on only at a pace that would explain everything in the terms that remain.
+const FEW_TERMS: usize = 12;
 
 /// The share of the target's variance that an identity may leave, through rounding.
 const LEFT: f64 = 1e-4;
@@ -78,14 +78,13 @@ fn select<'a>(
         .collect();
     let mut chosen = Vec::new();
     // With few rows to each term, noise could be fitted too.
-    while chosen.len() < rows.len() / 8
-        && (chosen.len() < FEW_TERMS.0 || dot(&left, &left) < 1.0 - FEW_TERMS.1)
-    {
+    for remaining in (1..=rows.len() / 8).rev() {
         let gains = unused.iter().enumerate().filter_map(|(place, (_, column))| {
             let square = Some(dot(column, column)).filter(|square| *square > 1e-14)?;
             Some((place, dot(column, &left).powi(2) / square))
         });
-        let (best, _) = gains.max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let (best, gain) = gains.max_by(|a, b| a.1.total_cmp(&b.1))?;
+        (chosen.len() < FEW_TERMS || gain * remaining as f64 >= dot(&left, &left)).then_some(())?;
         let (feature, direction) = unused.remove(best);
         let direction = of_length_one(direction)?;
         chosen.push(feature);

@@ -68,7 +68,7 @@ pub(super) fn suspect(
         |holds: &dyn Fn(&Feature) -> bool| Vec::from_iter(rest.extract_if(.., |feature| holds(feature)));
     let mut alone = take(&|feature| sorts(feature) || aftermath::marks_a_class(task, feature));
     let grades = take(&|feature| aftermath::is_a_grade(task, feature));
-    let spells = take(&|feature| aftermath::is_follow_up(task, feature));
+    let spells = take(&aftermath::follow_up(task));
     let mut summed = match task.classes() {
         Some(classes) => indicators::siblings(&rest, classes),
         None => sums::terms(&rest, &target.values, lag),

@@ -6,7 +6,9 @@ use crate::table::date::YEARS;
 use crate::table::number::{is_missing_number, sort_key};
 use crate::table::period::are_periods;
 use crate::table::{Column, Values, has_more_than};
-use crate::task::{ColumnKind, ColumnSummary, DateOrder, Groups, Role, Times, pick, times_of, words_of};
+use crate::task::{
+    ColumnKind, ColumnSummary, DateOrder, Groups, Role, Times, has_word, pick, times_of, words_of,
+};
 use crate::wording::argument;
 use crate::{FindingCode, Row, Task, text};
 
@@ -16,7 +18,9 @@ const WORDS: &[&str] = &["date", "datetime", "timestamp"];
 const NAMES: &[&str] =
     &["time", "year", "week", "day", "period", "时间", "日期", "年", "年份", "年度", "年月", "时间戳"];
 /// Words that mark a time when the numbers tick evenly, or are Unix times. A sorted `curing_time` does neither.
-const HINTS: &str = "time elapsed start sec secs seconds ms tick frame step 时间 时刻 帧";
+const HINTS: &[&str] = &[
+    "time", "elapsed", "start", "sec", "secs", "seconds", "ms", "tick", "frame", "step", "时间", "时刻", "帧",
+];
 /// Last words for which it is enough that the numbers run on in the file's order.
 const STAMPS: &[&str] = &["ts", "dt"];
 /// Names that mark a time when the numbers run on past one year's, in the file's order. Else they may be ages.
@@ -61,11 +65,8 @@ fn count_time(name: &str, numbers: &[f64]) -> bool {
     let are_months = || [1.0, 100.0].iter().any(|unit| known().all(|number| is_month(number * unit)));
     let is_epoch = |per_second: f64| known().all(|number| (1e9..2.2e9).contains(&(number / per_second)));
     let is_unix = || [1.0, 1e3, 1e6, 1e9].into_iter().any(is_epoch);
-    let is_hint = |word: &String| {
-        HINTS.split(' ').any(|hint| hint == word || (!hint.is_ascii() && word.ends_with(hint)))
-    };
     // A capital T is a temperature.
-    let is_hinted = words.iter().any(is_hint) || (name.starts_with('t') && words[0] == "t");
+    let is_hinted = has_word(&words, HINTS.iter().copied()) || (name.starts_with('t') && words[0] == "t");
     let is_clock = match words.last().map_or("", String::as_str) {
         last if STAMPS.contains(&last) => runs_on() || is_unix(),
         "at" => is_unix(),

@@ -109,6 +109,14 @@ pub(crate) fn words_of(name: &str) -> Vec<String> {
     words.map(str::to_lowercase).collect()
 }
 
+/// Whether `words` hold any of the `wanted`. Chinese has no spaces, so there a word may be a part of a longer run.
+pub(crate) fn has_word<'a>(words: &[String], wanted: impl IntoIterator<Item = &'a str>) -> bool {
+    let is_there = |wanted: &str| {
+        words.iter().any(|word| word == wanted || (!wanted.is_ascii() && word.contains(wanted)))
+    };
+    wanted.into_iter().any(is_there)
+}
+
 /// Whether `name` is that of an identifier, as `PassengerId` and `学号` are.
 pub fn is_named_id(name: &str) -> bool {
     const WHOLE: &str = "uid uuid guid userid patientid customerid sampleid rowid rownames rowname mrn subjid usubjid stkcd gvkey permno";
